@@ -1,0 +1,3 @@
+//! The `toolwatch` binary.
+
+fn main() {}
