@@ -1,3 +1,8 @@
 //! The `toolwatch` binary.
 
-fn main() {}
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    toolwatch::cli::main()
+}

@@ -1,0 +1,6 @@
+//! The console.
+
+/// Its routes.
+pub fn router() -> axum::Router {
+    axum::Router::new()
+}

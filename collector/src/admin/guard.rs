@@ -1,0 +1,51 @@
+//! Keeps strangers out of the admin listener.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use subtle::ConstantTimeEq;
+
+use crate::config::Config;
+
+pub(super) async fn guard(State(config): State<Arc<Config>>, request: Request, next: Next) -> Response {
+    let headers = request.headers();
+    match &config.admin_token {
+        Some(token)
+            if !offered_token(headers).is_some_and(|offered| offered.ct_eq(token.expose().as_bytes()).into()) =>
+        {
+            let help = "Send the admin token as a Bearer token, or as the password with any user name.\n";
+            (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Basic realm=\"Toolwatch\"")], help).into_response()
+        }
+        // With no token, a site could point its own name at 127.0.0.1 and read everything.
+        None if !names_this_listener(headers, &config) => {
+            (StatusCode::FORBIDDEN, "Unknown Host. Use localhost, or set console_url or admin_token.\n").into_response()
+        }
+        _ => next.run(request).await,
+    }
+}
+
+fn offered_token(headers: &HeaderMap) -> Option<Vec<u8>> {
+    let (scheme, value) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    match &*scheme.to_ascii_lowercase() {
+        "bearer" => Some(value.trim().into()),
+        "basic" => Some(BASE64_STANDARD.decode(value.trim()).ok()?.splitn(2, |byte| *byte == b':').nth(1)?.into()),
+        _ => None,
+    }
+}
+
+fn names_this_listener(headers: &HeaderMap, config: &Config) -> bool {
+    let Some(authority) = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok()) else {
+        return false;
+    };
+    let host = authority.host().to_ascii_lowercase();
+    host == "localhost"
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        || config.console_url.as_ref().is_some_and(|url| url.host_str() == Some(&host))
+}

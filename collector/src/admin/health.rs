@@ -1,0 +1,29 @@
+//! `/metrics` and `/readyz`.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+
+use crate::metrics::Metrics;
+use crate::pipeline::Readiness;
+
+pub(super) async fn metrics(State(metrics): State<Arc<Metrics>>) -> Response {
+    match metrics.render() {
+        Ok(page) => ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page).into_response(),
+        Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
+    }
+}
+
+/// It needs no token, so the cause goes to the log and not into the reply.
+pub(super) async fn ready(State(readiness): State<Readiness>) -> (StatusCode, &'static str) {
+    match *readiness.borrow() {
+        Ok(()) => (StatusCode::OK, "ready\n"),
+        Err(_) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "ClickHouse is not ready; the log names the cause. Spans wait in the spool.\n",
+        ),
+    }
+}

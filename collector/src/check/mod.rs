@@ -1,0 +1,1 @@
+//! Checks a web app in a browser.

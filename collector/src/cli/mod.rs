@@ -1,0 +1,88 @@
+//! The command line.
+
+mod alert;
+mod check;
+mod data;
+mod demo;
+mod engine;
+mod export;
+mod lint;
+mod logging;
+mod serve;
+mod settings;
+mod sourcemaps;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::engine::{CHILD_ARGUMENT, run_child};
+
+/// Production monitoring for WebMCP tools.
+#[derive(Parser)]
+#[command(name = "toolwatch", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the collector
+    Serve(serve::Args),
+    /// Run the collector with a sample app and simulated traffic
+    Demo(demo::Args),
+    /// Run a read-only query on the stored data
+    Sql(data::SqlArgs),
+    /// Delete one browser session's data
+    Erase(data::EraseArgs),
+    /// Write Grafana dashboards and alerts, or Prometheus rules
+    Export(export::Args),
+    /// Try the route to Slack
+    Alert(alert::Args),
+    /// Manage the source maps that stacks are resolved through
+    Sourcemaps(sourcemaps::Args),
+    /// Find faults in a file of tool descriptors
+    Lint(lint::Args),
+    /// Try a web app's tools in Chrome, as the glasses would
+    Check(check::Args),
+    /// Run the embedded ClickHouse alone
+    Engine(engine::Args),
+}
+
+/// Runs the command that the process was given. One that cannot run exits with 2.
+pub fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}
+
+fn run() -> anyhow::Result<ExitCode> {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == CHILD_ARGUMENT) {
+        return run_child(arguments).map(|()| ExitCode::SUCCESS);
+    }
+    let command = Cli::parse().command;
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in a fraction of aws-lc's time")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Serve(args) => serve::run(args).await,
+            Command::Demo(args) => demo::run(args).await,
+            Command::Sql(args) => data::sql(args).await,
+            Command::Erase(args) => data::erase(args).await,
+            Command::Export(args) => export::run(args).await,
+            Command::Alert(args) => alert::run(args).await,
+            Command::Sourcemaps(args) => sourcemaps::run(args).await,
+            Command::Lint(args) => lint::run(args).await,
+            Command::Check(args) => check::run(args).await,
+            Command::Engine(args) => engine::run(args).await,
+        }
+    });
+    runtime.shutdown_timeout(std::time::Duration::from_secs(2));
+    logging::flush();
+    result
+}

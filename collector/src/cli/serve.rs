@@ -1,0 +1,26 @@
+//! `toolwatch serve`.
+
+use std::process::ExitCode;
+
+use super::settings::ConfigArgs;
+use crate::server::Server;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    settings: ConfigArgs,
+    /// Check the settings and exit
+    #[arg(long)]
+    check: bool,
+}
+
+pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = args.settings.load()?;
+    if args.check {
+        config.check_exposure()?;
+        println!("# The settings are valid. With the defaults filled in, they are:\n{}", toml::to_string(&config)?);
+    } else {
+        Server::start(config).await?.run_until_signal().await?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,141 @@
+//! Starts and stops one engine process.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{BufRead, BufReader, PipeReader};
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use rustix::pty::{self, OpenptFlags};
+use tokio::process::{Child, Command};
+use tokio::time::{sleep, timeout};
+
+use super::{Access, CHILD_ARGUMENT};
+
+/// The engine of a killed collector keeps its port and folder for some seconds.
+const PREDECESSOR_GRACE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(300);
+const STOP_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub(super) struct Launch {
+    pub(super) library: PathBuf,
+    pub(super) dir: PathBuf,
+    pub(super) access: Access,
+    pub(super) tcp_port: Option<u16>,
+}
+
+pub(super) struct Process {
+    child: Child,
+    /// Closing this stops the engine.
+    pty: OwnedFd,
+    output: Option<JoinHandle<String>>,
+}
+
+impl Launch {
+    /// Starts the engine and waits until it answers an authenticated query.
+    pub(super) async fn start(&self) -> anyhow::Result<Process> {
+        let began = Instant::now();
+        while self.folder_is_held() {
+            if began.elapsed() > PREDECESSOR_GRACE {
+                bail!("another ClickHouse holds {}; stop it, or choose another --data-dir", self.dir.display());
+            }
+            sleep(Duration::from_millis(100)).await;
+        }
+        for port in [Some(self.access.port), self.tcp_port].into_iter().flatten() {
+            TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
+                format!("the engine cannot listen on port {port}; free it, or choose another (engine.port, --port)")
+            })?;
+        }
+        let mut process = self.spawn().context("cannot start the embedded ClickHouse")?;
+        let client = clickhouse::Client::default()
+            .with_url(format!("http://127.0.0.1:{}", self.access.port))
+            .with_user("toolwatch")
+            .with_password(&self.access.writer);
+        let answers = async {
+            while !matches!(timeout(Duration::from_secs(5), client.query_raw("SELECT 1").execute()).await, Ok(Ok(()))) {
+                sleep(Duration::from_millis(40)).await;
+            }
+        };
+        tokio::select! {
+            cause = process.exited() => bail!("the embedded ClickHouse ({}) did not start: {cause}", self.library.display()),
+            ready = timeout(START_TIMEOUT, answers) => ready.context("the embedded ClickHouse does not answer")?,
+        }
+        tracing::info!(pid = process.child.id(), port = self.access.port, "started the embedded ClickHouse");
+        Ok(process)
+    }
+
+    /// ClickHouse holds an `flock` on this file while it runs.
+    fn folder_is_held(&self) -> bool {
+        File::open(self.dir.join("data/status")).is_ok_and(|status| status.try_lock().is_err())
+    }
+
+    fn spawn(&self) -> anyhow::Result<Process> {
+        let pty = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        rustix::io::fcntl_setfd(&pty, rustix::io::FdFlags::CLOEXEC)?;
+        pty::grantpt(&pty)?;
+        pty::unlockpt(&pty)?;
+        let name = pty::ptsname(&pty, Vec::new())?;
+        let terminal = File::options()
+            .read(true)
+            .write(true)
+            .custom_flags(libc::O_NOCTTY)
+            .open(OsStr::from_bytes(name.as_bytes()))?;
+        let (output, sink) = std::io::pipe()?;
+
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(CHILD_ARGUMENT).arg(&self.library).arg("clickhouse");
+        command.arg(format!("--config-file={}", self.dir.join("config.xml").display()));
+        command.arg(format!("--path={}", self.dir.join("data").display()));
+        command.arg(format!("--http_port={}", self.access.port));
+        command.args(self.tcp_port.map(|port| format!("--tcp_port={port}")));
+        command.args([
+            "--listen_host=127.0.0.1",
+            "--log-level=warning",
+            "--interactive",
+            "--disable_suggestion",
+            "--history_file=/dev/null",
+        ]);
+        let listen = if self.tcp_port.is_some() { "SYSTEM START LISTEN TCP; " } else { "" };
+        command.arg(format!("--query={listen}SYSTEM START LISTEN HTTP"));
+        // Without a terminal as its input, a failed request can abort the engine.
+        command.stdin(terminal).stdout(sink.try_clone()?).stderr(sink).env("TZ", "UTC").current_dir(&self.dir);
+        Ok(Process { child: command.spawn()?, pty, output: Some(std::thread::spawn(|| relay(output))) })
+    }
+}
+
+/// Logs the engine's output, which must be read or it hangs, and gives its last error at the end.
+fn relay(output: PipeReader) -> String {
+    let mut last_error = String::new();
+    for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        tracing::debug!(%line, "engine output");
+        if line.contains("Code: ") || line.starts_with("error: ") {
+            last_error = line.chars().take(500).collect();
+        }
+    }
+    last_error
+}
+
+impl Process {
+    /// Waits for the process to end, and says how it did.
+    pub(super) async fn exited(&mut self) -> String {
+        let status = self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let output = self.output.take().and_then(|output| output.join().ok()).unwrap_or_default();
+        format!("{status}. {output}").trim().to_owned()
+    }
+
+    pub(super) async fn stop(self) {
+        let Self { mut child, pty, .. } = self;
+        drop(pty);
+        if timeout(STOP_TIMEOUT, child.wait()).await.is_err() {
+            tracing::warn!("the embedded ClickHouse did not stop in time; killing it");
+            _ = child.kill().await;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Who may write, and how fast: keys, origins and rate limits.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use axum::http::header::ORIGIN;
+use axum::http::request::Parts;
+use governor::clock::Clock;
+use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
+use ipnet::IpNet;
+
+use super::refusal::Refusal;
+use crate::config::{App, Config};
+
+/// A sender that has been quiet may send this many seconds' worth at once.
+const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
+/// Clients whose allowance has refilled are forgotten once in this many requests.
+const SWEEP_EVERY: u32 = 10_000;
+
+/// A configured app, with its allowances.
+pub(super) struct Tenant {
+    pub(super) name: String,
+    pub(super) app: App,
+    whole: DefaultDirectRateLimiter,
+    clients: DefaultKeyedRateLimiter<IpAddr>,
+    requests: AtomicU32,
+}
+
+pub(super) struct Gate {
+    by_key: HashMap<String, Arc<Tenant>>,
+    trusted_proxies: Vec<IpNet>,
+}
+
+fn burst(rate: NonZeroU32) -> NonZeroU32 {
+    rate.saturating_mul(BURST_SECONDS)
+}
+
+impl Gate {
+    pub(super) fn new(config: &Config) -> Self {
+        let quota = |rate| Quota::per_second(rate).allow_burst(burst(rate));
+        let mut by_key = HashMap::new();
+        for (name, app) in &config.apps {
+            let tenant = Arc::new(Tenant {
+                name: name.clone(),
+                app: app.clone(),
+                whole: RateLimiter::direct(quota(app.spans_per_second)),
+                clients: RateLimiter::keyed(quota(app.client_spans_per_second)),
+                requests: AtomicU32::new(0),
+            });
+            by_key.extend(app.keys.iter().map(|key| (key.clone(), tenant.clone())));
+        }
+        Self { by_key, trusted_proxies: config.trusted_proxies.clone() }
+    }
+
+    /// The app that the request's key belongs to, or `None` if no app is configured.
+    pub(super) fn admit(&self, request: &Parts) -> Result<Option<&Tenant>, Refusal> {
+        if self.by_key.is_empty() {
+            return Ok(None);
+        }
+        let in_header = request.headers.get("x-toolwatch-key").and_then(|value| value.to_str().ok());
+        let key = in_header.or_else(|| request.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("key=")));
+        let tenant = self.by_key.get(key.ok_or(Refusal::MissingKey)?).ok_or(Refusal::UnknownKey)?;
+        // Servers send no origin. The check keeps other sites' pages from using the key.
+        match request.headers.get(ORIGIN) {
+            Some(origin) if !tenant.app.allows_origin(origin.to_str().unwrap_or_default()) => {
+                Err(Refusal::ForbiddenOrigin)
+            }
+            _ => Ok(Some(tenant)),
+        }
+    }
+
+    /// The nearest address that is not one of our proxies. An IPv6 client is its whole /64.
+    pub(super) fn client(&self, peer: IpAddr, request: &Parts) -> IpAddr {
+        let headers = request.headers.get_all("x-forwarded-for").iter().rev();
+        let mut hops = headers.flat_map(|value| value.to_str().unwrap_or_default().rsplit(',')).map(str::trim);
+        let address = |hop: &str| hop.parse().ok().or_else(|| hop.parse::<SocketAddr>().ok().map(|socket| socket.ip()));
+        let mut client = peer.to_canonical();
+        while self.trusted_proxies.iter().any(|network| network.contains(&client))
+            && let Some(hop) = hops.next().and_then(address)
+        {
+            client = IpAddr::to_canonical(&hop);
+        }
+        match client {
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        }
+    }
+}
+
+impl Tenant {
+    /// Takes `spans` from the client's allowance and then from the app's, so that one loud client
+    /// cannot spend the app's. A request larger than an allowance takes all of it.
+    pub(super) fn charge(&self, client: IpAddr, spans: usize) -> Result<(), Refusal> {
+        if self.requests.fetch_add(1, Relaxed).is_multiple_of(SWEEP_EVERY) {
+            self.clients.retain_recent();
+            self.clients.shrink_to_fit();
+        }
+        let cost = |rate| NonZeroU32::new(spans as u32).unwrap_or(NonZeroU32::MIN).min(burst(rate));
+        let refuse = |wait: std::time::Duration| Err(Refusal::RateLimited(wait.as_secs() + 1));
+        if let Ok(Err(until)) = self.clients.check_key_n(&client, cost(self.app.client_spans_per_second)) {
+            return refuse(until.wait_time_from(self.clients.clock().now()));
+        }
+        if let Ok(Err(until)) = self.whole.check_n(cost(self.app.spans_per_second)) {
+            return refuse(until.wait_time_from(self.whole.clock().now()));
+        }
+        Ok(())
+    }
+}

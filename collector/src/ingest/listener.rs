@@ -1,0 +1,60 @@
+//! The accept loop. `axum::serve` bounds neither connections nor the time that headers may take.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::Request;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
+
+use crate::config::Limits;
+
+/// Also the most that a request's headers may hold.
+const CONNECTION_BUFFER: usize = 32 << 10;
+const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
+    access-control-allow-origin: *\r\naccess-control-expose-headers: retry-after\r\n\
+    content-type: text/plain\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
+
+/// Serves `router` until `stop`, then lets the requests in flight finish. Each request carries its
+/// peer's `IpAddr` as an extension.
+pub async fn serve(listener: TcpListener, router: Router, limits: Limits, stop: CancellationToken) {
+    let slots = Arc::new(Semaphore::new(limits.max_connections));
+    let connections = GracefulShutdown::new();
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(limits.request_timeout).max_buf_size(CONNECTION_BUFFER);
+    // A page that is closing may hang up before the reply; its last spans still count.
+    http.half_close(true);
+
+    while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
+        let Ok((stream, peer)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
+        else {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let Ok(slot) = slots.clone().try_acquire_owned() else {
+            _ = stream.into_std().and_then(|mut stream| stream.write(TOO_MANY));
+            continue;
+        };
+        _ = stream.set_nodelay(true);
+        let router = router.clone();
+        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(peer.ip());
+            router.clone().oneshot(request)
+        });
+        let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
+        tokio::spawn(async move {
+            _ = connection.await;
+            drop(slot);
+        });
+    }
+    drop(listener);
+    _ = tokio::time::timeout(Duration::from_secs(5), connections.shutdown()).await;
+}

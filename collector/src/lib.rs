@@ -1,0 +1,19 @@
+//! Toolwatch's collector. The public interface is the `toolwatch` command; this library exists for
+//! it, its tests and its fuzz targets, and may change in any release.
+
+pub mod admin;
+pub mod alerts;
+pub mod check;
+pub mod cli;
+pub mod config;
+pub mod demo;
+pub mod engine;
+pub mod ingest;
+pub mod lint;
+pub mod metrics;
+pub mod model;
+pub mod otlp;
+pub mod pipeline;
+pub mod server;
+pub mod spool;
+pub mod store;

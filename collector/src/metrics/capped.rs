@@ -1,0 +1,45 @@
+//! A map for label values that a sender chooses: bounded, and never evicting what is in use.
+
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+
+/// The label value that stands for all those past a cap.
+pub(super) const OVERFLOW: &str = "__overflow__";
+
+pub(super) struct Capped<T>(HashMap<String, (T, Instant)>);
+
+impl<T> Default for Capped<T> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<T: Default> Capped<T> {
+    /// The entry for `value`. A new value gets its own while there is room, or else the overflow's.
+    pub(super) fn entry(&mut self, value: &str, cap: usize, now: Instant) -> &mut T {
+        let mut value = value;
+        if !self.0.contains_key(value) {
+            if self.0.len() - usize::from(self.0.contains_key(OVERFLOW)) >= cap {
+                value = OVERFLOW;
+            }
+            if !self.0.contains_key(value) {
+                self.0.insert(value.to_owned(), (T::default(), now));
+            }
+        }
+        let (entry, used) = self.0.get_mut(value).expect("present or just inserted");
+        *used = now;
+        entry
+    }
+
+    /// Forgets the entries that have been idle for too long, and visits the rest.
+    pub(super) fn sweep(&mut self, idle: Duration, now: Instant, mut visit: impl FnMut(&str, &mut T)) {
+        self.0.retain(|value, (entry, used)| {
+            let keep = now.duration_since(*used) <= idle;
+            if keep {
+                visit(value, entry);
+            }
+            keep
+        });
+    }
+}

@@ -1,0 +1,167 @@
+//! The `/metrics` page: the tools' series and the collector's own health.
+
+mod capped;
+mod families;
+mod sample;
+mod tools;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use prometheus::core::Collector;
+use prometheus::{Gauge, Histogram, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder, histogram_opts};
+use strum::IntoEnumIterator;
+
+use sample::Fact;
+pub use sample::Sample;
+pub use tools::Caps;
+use tools::ToolSeries;
+
+use crate::model::DropReason;
+use crate::spool::Spool;
+
+/// What the built-in alerts need to know about the collector itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Health {
+    /// How long the oldest spooled span has waited for ClickHouse.
+    pub spool_oldest_age_seconds: f64,
+    /// Spans set aside, or refused for want of room, since the start.
+    pub spans_lost: u64,
+}
+
+/// Every metric of one collector.
+pub struct Metrics {
+    registry: Registry,
+    tools: Mutex<ToolSeries>,
+    spool: Spool,
+    spool_bytes: IntGauge,
+    spool_age: Gauge,
+    dropped: IntCounterVec,
+    requests: IntCounterVec,
+    accepted: IntCounter,
+    stored: IntCounter,
+    insert_duration: Histogram,
+    insert_failures: IntCounter,
+    clickhouse_up: IntGauge,
+}
+
+fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    metric: prometheus::Result<C>,
+) -> prometheus::Result<C> {
+    let metric = metric?;
+    registry.register(Box::new(metric.clone()))?;
+    Ok(metric)
+}
+
+impl Metrics {
+    /// `known` holds the configured apps, each with the tools that must always have their own series.
+    pub fn new(caps: Caps, known: BTreeMap<String, BTreeSet<String>>, spool: Spool) -> prometheus::Result<Self> {
+        let registry = Registry::new();
+        let r = &registry;
+        #[cfg(target_os = "linux")]
+        r.register(Box::new(prometheus::process_collector::ProcessCollector::for_self()))?;
+        let build = Opts::new("toolwatch_build_info", "The collector's version.")
+            .const_label("version", env!("CARGO_PKG_VERSION"));
+        register(r, IntGauge::with_opts(build))?.set(1);
+        let counter = |name, help| register(r, IntCounter::new(name, help));
+        let labelled = |name, help, label| register(r, IntCounterVec::new(Opts::new(name, help), &[label]));
+        let insert_duration =
+            histogram_opts!("toolwatch_insert_duration_seconds", "How long it took to store one batch.");
+        let metrics = Self {
+            tools: Mutex::new(ToolSeries::new(caps, known)),
+            spool,
+            spool_bytes: register(
+                r,
+                IntGauge::new("toolwatch_spool_bytes", "Spooled bytes that wait for ClickHouse."),
+            )?,
+            spool_age: register(
+                r,
+                Gauge::new("toolwatch_spool_oldest_age_seconds", "How long the oldest spooled span has waited."),
+            )?,
+            dropped: labelled(
+                "toolwatch_spans_dropped_total",
+                "Spans refused or dropped, here or in the SDK.",
+                "reason",
+            )?,
+            requests: labelled("toolwatch_ingest_requests_total", "Exports, by the status of the reply.", "code")?,
+            accepted: counter("toolwatch_spans_accepted_total", "Spans written to the spool.")?,
+            stored: counter("toolwatch_spans_stored_total", "Spans written to ClickHouse.")?,
+            insert_duration: register(r, Histogram::with_opts(insert_duration))?,
+            insert_failures: counter("toolwatch_insert_failures_total", "Tries at storing a batch that failed.")?,
+            clickhouse_up: register(
+                r,
+                IntGauge::new("toolwatch_clickhouse_up", "Whether ClickHouse answers and its tables are current."),
+            )?,
+            registry,
+        };
+        // A series that starts at zero shows its first increase.
+        DropReason::iter().for_each(|reason| metrics.dropped(reason, 0));
+        Ok(metrics)
+    }
+
+    fn tools(&self) -> MutexGuard<'_, ToolSeries> {
+        self.tools.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn drops(&self, reason: &str) -> IntCounter {
+        self.dropped.with_label_values(&[reason])
+    }
+
+    /// Counts spans that are in the spool, and the samples of those among them that are no repeats.
+    pub fn accepted(&self, spans: u64, samples: &[Sample]) {
+        self.accepted.inc_by(spans);
+        let (mut tools, now) = (self.tools(), Instant::now());
+        for sample in samples {
+            match sample.fact {
+                Fact::SdkDrops { reason, count } => self.drops(reason).inc_by(count),
+                _ => tools.count(sample, now),
+            }
+        }
+    }
+
+    /// Counts spans that were not stored.
+    pub fn dropped(&self, reason: DropReason, spans: u64) {
+        self.drops(reason.into()).inc_by(spans);
+    }
+
+    /// Counts a reply to an export.
+    pub fn replied(&self, status: &str) {
+        self.requests.with_label_values(&[status]).inc();
+    }
+
+    /// Counts spans that ClickHouse holds.
+    pub fn stored(&self, spans: u64) {
+        self.stored.inc_by(spans);
+    }
+
+    /// Counts a try at storing a batch.
+    pub fn inserted(&self, took: Duration, succeeded: bool) {
+        self.insert_duration.observe(took.as_secs_f64());
+        self.insert_failures.inc_by((!succeeded).into());
+    }
+
+    /// Notes whether ClickHouse can take inserts.
+    pub fn set_clickhouse_up(&self, up: bool) {
+        self.clickhouse_up.set(up.into());
+    }
+
+    /// The collector's own state.
+    pub fn health(&self) -> Health {
+        let lost = [DropReason::CorruptRecord, DropReason::RejectedByClickhouse, DropReason::SpoolFull];
+        Health {
+            spool_oldest_age_seconds: self.spool.oldest_age_seconds(),
+            spans_lost: lost.into_iter().map(|reason| self.drops(reason.into()).get()).sum(),
+        }
+    }
+
+    /// The page, in Prometheus's text format.
+    pub fn render(&self) -> prometheus::Result<String> {
+        self.spool_bytes.set(self.spool.backlog_bytes().cast_signed());
+        self.spool_age.set(self.spool.oldest_age_seconds());
+        let mut families = self.tools().collect(Instant::now());
+        families.extend(self.registry.gather());
+        TextEncoder::new().encode_to_string(&families)
+    }
+}

@@ -1,0 +1,142 @@
+//! The series about tools. They are kept here, not in the `prometheus` crate's vectors, because
+//! those cannot weigh an observation, cap a label or expire a series.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use prometheus::proto::MetricFamily;
+use serde::{Deserialize, Serialize};
+
+use super::capped::Capped;
+use super::families::{BUCKETS, Families, Latency};
+use super::sample::{Call, Fact, Sample};
+use crate::model::{Device, Outcome};
+
+const MAX_RELEASES: usize = 10;
+const MAX_ERROR_TYPES: usize = 10;
+const MAX_KEYWORDS: usize = 20;
+
+/// Bounds on the labels that senders choose.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Caps {
+    /// Apps, when none is configured.
+    pub max_apps: usize,
+    /// Environments of an app.
+    pub max_environments: usize,
+    /// Tools of an app in one environment.
+    pub max_tools: usize,
+    /// How long a series outlives its last use. The default outlasts the longest alert window.
+    #[serde(with = "humantime_serde")]
+    pub idle_expiry: Duration,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self { max_apps: 100, max_environments: 10, max_tools: 100, idle_expiry: Duration::from_secs(4 * 86_400) }
+    }
+}
+
+#[derive(Default)]
+struct Environment {
+    late_calls: f64,
+    tools: Capped<Tool>,
+}
+
+#[derive(Default)]
+struct Tool {
+    calls: BTreeMap<(Device, Outcome), f64>,
+    latency: BTreeMap<Device, Latency>,
+    near_deadline: f64,
+    /// By release, then by error type.
+    failures: Capped<Capped<f64>>,
+    validation_failures: Capped<f64>,
+    registrations: BTreeMap<&'static str, f64>,
+}
+
+pub(super) struct ToolSeries {
+    caps: Caps,
+    /// Configured apps with their named tools. These always get series of their own.
+    known: BTreeMap<String, BTreeSet<String>>,
+    apps: Capped<Capped<Environment>>,
+}
+
+impl ToolSeries {
+    pub(super) fn new(caps: Caps, known: BTreeMap<String, BTreeSet<String>>) -> Self {
+        Self { caps, known, apps: Capped::default() }
+    }
+
+    pub(super) fn count(&mut self, sample: &Sample, now: Instant) {
+        let origin = &sample.origin;
+        let known = self.known.get(&origin.app);
+        let max_apps = if known.is_some() { usize::MAX } else { self.caps.max_apps };
+        let max_tools =
+            if known.is_some_and(|tools| tools.contains(&*sample.tool)) { usize::MAX } else { self.caps.max_tools };
+        let environment =
+            self.apps.entry(&origin.app, max_apps, now).entry(&origin.environment, self.caps.max_environments, now);
+        match &sample.fact {
+            Fact::Call(call) => environment.tools.entry(&sample.tool, max_tools, now).count(call, &origin.release, now),
+            Fact::LateCall { weight } => environment.late_calls += weight,
+            Fact::Registration { result } => {
+                *environment.tools.entry(&sample.tool, max_tools, now).registrations.entry(result).or_default() += 1.0;
+            }
+            Fact::SdkDrops { .. } => {}
+        }
+    }
+
+    /// The current series. Idle ones are forgotten on the way.
+    pub(super) fn collect(&mut self, now: Instant) -> Vec<MetricFamily> {
+        let idle = self.caps.idle_expiry;
+        let mut families = Families::default();
+        self.apps.sweep(idle, now, |app, environments| {
+            environments.sweep(idle, now, |env, environment| {
+                families.late_calls.counter(&[("app", app), ("env", env)], &[], environment.late_calls);
+                environment.tools.sweep(idle, now, |name, tool| {
+                    tool.collect(&[("app", app), ("env", env), ("tool", name)], &mut families, idle, now);
+                });
+            });
+        });
+        families.into_vec()
+    }
+}
+
+impl Tool {
+    fn count(&mut self, call: &Call, release: &str, now: Instant) {
+        let weight = call.weight;
+        *self.calls.entry((call.device, call.outcome)).or_default() += weight;
+        if let Some(seconds) = call.seconds {
+            let latency = self.latency.entry(call.device).or_default();
+            latency.counts[BUCKETS.partition_point(|edge| *edge < seconds)] += weight;
+            latency.sum += seconds * weight;
+        }
+        if call.near_deadline {
+            self.near_deadline += weight;
+        }
+        if let Some(kind) = &call.failure {
+            *self.failures.entry(release, MAX_RELEASES, now).entry(kind, MAX_ERROR_TYPES, now) += weight;
+        }
+        if let Some(keyword) = &call.broken_keyword {
+            *self.validation_failures.entry(keyword, MAX_KEYWORDS, now) += weight;
+        }
+    }
+
+    fn collect(&mut self, tool: &[(&str, &str)], out: &mut Families, idle: Duration, now: Instant) {
+        for ((device, outcome), calls) in &self.calls {
+            out.calls.counter(tool, &[("device", device.as_str()), ("outcome", outcome.as_str())], *calls);
+        }
+        for (device, latency) in &self.latency {
+            out.duration.histogram(tool, &[("device", device.as_str())], latency);
+        }
+        out.near_deadline.counter(tool, &[], self.near_deadline);
+        self.failures.sweep(idle, now, |release, kinds| {
+            kinds.sweep(idle, now, |kind, count| {
+                out.failures.counter(tool, &[("release", release), ("error_type", kind)], *count)
+            });
+        });
+        self.validation_failures
+            .sweep(idle, now, |keyword, count| out.validation_failures.counter(tool, &[("keyword", keyword)], *count));
+        for (result, count) in &self.registrations {
+            out.registrations.counter(tool, &[("result", result)], *count);
+        }
+    }
+}

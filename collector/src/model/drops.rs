@@ -1,0 +1,30 @@
+//! Why a span was not stored.
+
+use strum::{EnumIter, IntoStaticStr};
+
+/// Why the collector did not store a span. Each variant is a value of the `reason` label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr, thiserror::Error)]
+#[strum(serialize_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's message describes it")]
+pub enum DropReason {
+    #[error("malformed id: a trace id has 16 bytes and a span id 8, not all zero")]
+    MalformedId,
+    #[error("bad time: the start time is missing or lies in the future")]
+    BadTime,
+    #[error("older than the retention period")]
+    OlderThanRetention,
+    #[error("service.name is not the app that the key belongs to")]
+    WrongApp,
+    #[error("too many attributes, events or links")]
+    TooManyAttributes,
+    #[error("a repeat of a span that is stored")]
+    Duplicate,
+    #[error("over the rate limit")]
+    RateLimited,
+    #[error("the spool or its disk is full")]
+    SpoolFull,
+    #[error("its spool record is damaged")]
+    CorruptRecord,
+    #[error("ClickHouse will never take it")]
+    RejectedByClickhouse,
+}

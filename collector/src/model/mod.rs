@@ -1,0 +1,14 @@
+//! The vocabulary: plain data that imports nothing else in the crate.
+
+mod call;
+mod drops;
+mod span;
+mod verdict;
+
+pub use call::{Failure, ResultShape, ToolCall};
+pub use drops::DropReason;
+pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute};
+pub use verdict::{Device, Outcome, RecordKind, Validation};
+
+/// The deadline of a call that does not state its own.
+pub const DEFAULT_DEADLINE_MS: u32 = 10_000;

@@ -1,0 +1,50 @@
+//! Moves spans from a device's clock to the collector's.
+
+use crate::model::{DropReason, Span};
+
+pub(super) const SECOND: u64 = 1_000_000_000;
+/// A smaller difference is the request's time in transit, and is left alone.
+const TOLERATED_SKEW: u64 = 5 * SECOND;
+const MAX_START_AHEAD: u64 = 600 * SECOND;
+const MAX_END_AHEAD: u64 = 86_400 * SECOND;
+const LATE_AFTER: u64 = 300 * SECOND;
+
+/// One resource's clock, as seen at the moment of a request.
+pub(super) struct Clock {
+    now: u64,
+    oldest: u64,
+    correction: i64,
+}
+
+impl Clock {
+    /// `sent_at` is in Unix milliseconds, or in nanoseconds as OTLP's own times are.
+    pub(super) fn new(now: u64, sent_at: Option<&str>, retention_days: u32) -> Self {
+        let sent_at = sent_at.and_then(|text| text.parse::<f64>().ok()).filter(|time| *time > 0.0);
+        let skew = sent_at.map_or(0, |time| (now as f64 - if time < 1e14 { time * 1e6 } else { time }) as i64);
+        Self {
+            now,
+            oldest: now.saturating_sub(u64::from(retention_days).saturating_mul(86_400 * SECOND)),
+            correction: if skew.unsigned_abs() > TOLERATED_SKEW { skew } else { 0 },
+        }
+    }
+
+    /// Corrects the span's times, and says whether it arrived too late to count in alerts.
+    pub(super) fn correct(&self, span: &mut Span) -> Result<bool, DropReason> {
+        if span.start == 0 {
+            return Err(DropReason::BadTime);
+        }
+        span.end = span.end.max(span.start);
+        for time in
+            [&mut span.start, &mut span.end].into_iter().chain(span.events.iter_mut().map(|event| &mut event.time))
+        {
+            *time = time.saturating_add_signed(self.correction).min(i64::MAX.cast_unsigned());
+        }
+        if span.start > self.now + MAX_START_AHEAD || span.end > self.now + MAX_END_AHEAD {
+            Err(DropReason::BadTime)
+        } else if span.start < self.oldest {
+            Err(DropReason::OlderThanRetention)
+        } else {
+            Ok(self.now.saturating_sub(span.end) > LATE_AFTER)
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! From decoded spans to stored rows: correct clocks, scrub, spool, count, drain.
+//!
+//! Every accepted span goes to the spool, repeats too. Metrics drop repeats that they remember, and
+//! the drain drops those that ClickHouse holds, so a retry is never acknowledged on the strength of
+//! a first copy that has yet to reach the disk.
+
+mod classify;
+mod clock;
+mod drain;
+mod fingerprint;
+mod prepare;
+mod recent;
+mod scrub;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use drain::{Drain, Readiness};
+pub use prepare::{Prepared, Sender, TooLarge, prepare};
+use recent::Recent;
+
+use crate::metrics::Metrics;
+use crate::model::DropReason;
+use crate::spool::{Full, Spool};
+
+/// The half of the pipeline that a request waits for.
+pub struct Intake {
+    spool: Spool,
+    metrics: Arc<Metrics>,
+    counted: Mutex<Recent>,
+}
+
+impl Intake {
+    /// An intake that writes to `spool`.
+    pub fn new(spool: Spool, metrics: Arc<Metrics>) -> Self {
+        Self { spool, metrics, counted: Mutex::default() }
+    }
+
+    /// Puts a request's rows on disk, then counts them.
+    pub async fn accept(&self, prepared: Prepared<'_>) -> Result<(), Full> {
+        let Prepared { record, mut samples, accepted, rejected, .. } = prepared;
+        if !record.is_empty() {
+            self.spool
+                .append(record)
+                .await
+                .inspect_err(|Full| self.metrics.dropped(DropReason::SpoolFull, accepted))?;
+        }
+        for (reason, count) in rejected {
+            self.metrics.dropped(reason, count);
+        }
+        {
+            let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
+            samples.retain(|sample| counted.insert(sample.identity));
+        }
+        self.metrics.accepted(accepted, &samples);
+        Ok(())
+    }
+}

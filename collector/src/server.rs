@@ -1,0 +1,142 @@
+//! Joins the parts into a running collector, and stops them in the order that loses nothing.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::alerts::{self, Alerts};
+use crate::config::Config;
+use crate::engine::{Engine, Standalone};
+use crate::metrics::Metrics;
+use crate::pipeline::{Drain, Intake};
+use crate::spool::Spool;
+use crate::store::Store;
+use crate::{admin, ingest};
+
+/// What the drain has not stored by then waits in the spool for the next start.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// SIGTERM and Ctrl-C.
+pub struct Signals(Signal, Signal);
+
+impl Signals {
+    /// From now on these signals no longer end the process by themselves.
+    pub fn catch() -> std::io::Result<Self> {
+        Ok(Self(signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?))
+    }
+
+    /// Waits for one.
+    pub async fn wait(&mut self) {
+        tokio::select! { _ = self.0.recv() => {}, _ = self.1.recv() => {} }
+    }
+}
+
+/// A running collector.
+pub struct Server {
+    /// Where the public listener is bound.
+    pub ingest_addr: SocketAddr,
+    /// Where the admin listener is bound.
+    pub admin_addr: SocketAddr,
+    signals: Signals,
+    stop_serving: CancellationToken,
+    stop_draining: CancellationToken,
+    ingest: JoinHandle<()>,
+    drain: JoinHandle<()>,
+    engine: Option<Engine>,
+}
+
+fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { tokio::net::TcpSocket::new_v4() } else { tokio::net::TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(4096)
+    };
+    listen().with_context(|| format!("cannot listen on {address}; free that port, or choose another with {flag}"))
+}
+
+fn url_of(configured: Option<&Url>, address: SocketAddr) -> anyhow::Result<Url> {
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    configured.cloned().map_or_else(|| Ok(format!("http://{host}").parse()?), Ok)
+}
+
+impl Server {
+    /// Starts everything. An outside ClickHouse need not be up: spans wait in the spool.
+    pub async fn start(config: Config) -> anyhow::Result<Self> {
+        config.check_exposure()?;
+        // The usual soft limit of 1,024 open files is below the limit on connections.
+        let files = getrlimit(Resource::Nofile).maximum;
+        _ = setrlimit(Resource::Nofile, Rlimit { current: files, maximum: files });
+
+        let (spool, reader) = Spool::open(&config.data_dir.join("spool"), config.spool.max_mb << 20)
+            .with_context(|| format!("cannot use the data folder {}", config.data_dir.display()))?;
+        let ingest_listener = bind(config.ingest_addr, "--ingest-addr")?;
+        let admin_listener = bind(config.admin_addr, "--admin-addr")?;
+        let (ingest_addr, admin_addr) = (ingest_listener.local_addr()?, admin_listener.local_addr()?);
+        let (store, engine) = match config.clickhouse.connection()? {
+            Some((address, cluster)) => (Store::new(&address, cluster)?, None),
+            None => {
+                let engine = Engine::start(&config.data_dir, &config.engine, Standalone::default()).await?;
+                (Store::new(&engine.access.writer_url().parse()?, None)?, Some(engine))
+            }
+        };
+        let signals = Signals::catch()?;
+        let known = config.apps.iter().map(|(name, app)| (name.clone(), app.tools.clone())).collect();
+        let metrics = Arc::new(Metrics::new(config.metrics, known, spool.clone())?);
+
+        let (stop_serving, stop_draining) = (CancellationToken::new(), CancellationToken::new());
+        let (drain, mut readiness) = Drain::new(reader, store.clone(), config.retention, metrics.clone());
+        let drain = tokio::spawn(drain.run(stop_draining.clone()));
+        let routes = ingest::router(&config, Intake::new(spool, metrics.clone()), metrics.clone());
+        let ingest = tokio::spawn(ingest::serve(ingest_listener, routes, config.limits.clone(), stop_serving.clone()));
+        // Usually the tables are there before anyone can ask for them.
+        _ = timeout(Duration::from_secs(5), readiness.changed()).await;
+
+        let context = alerts::Context {
+            settings: config.alerts.clone(),
+            store: store.clone(),
+            metrics: metrics.clone(),
+            data_dir: config.data_dir.clone(),
+            slack_webhook: config.slack_webhook.as_ref().map(|webhook| webhook.expose().to_owned()),
+            console_url: url_of(config.console_url.as_ref(), admin_addr)?,
+        };
+        let alerts = Alerts::start(context, stop_serving.clone())?;
+        let ingest_url = url_of(config.ingest_url.as_ref(), ingest_addr)?;
+        let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
+        tokio::spawn(axum::serve(admin_listener, admin::router(state, metrics, readiness)).into_future());
+
+        tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");
+        Ok(Self { ingest_addr, admin_addr, signals, stop_serving, stop_draining, ingest, drain, engine })
+    }
+
+    /// Runs until SIGTERM or Ctrl-C; then finishes requests, drains the spool and stops the engine.
+    pub async fn run_until_signal(mut self) -> anyhow::Result<()> {
+        tokio::select! {
+            () = self.signals.wait() => {}
+            ended = &mut self.drain => anyhow::bail!("the drain ended: {ended:?}"),
+        }
+        tracing::info!("stopping");
+        self.stop_serving.cancel();
+        self.ingest.await?;
+        self.stop_draining.cancel();
+        if timeout(DRAIN_TIMEOUT, &mut self.drain).await.is_err() {
+            tracing::warn!("some spans stay in the spool until the next start");
+            self.drain.abort();
+        }
+        if let Some(engine) = self.engine {
+            engine.stop().await;
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! From a `--clickhouse-url` to a client.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use clickhouse::{Client, Compression};
+use hyper_util::rt::TokioExecutor;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+/// `http://user:password@host:8123/database`, taken apart. It has no `Debug`: it holds a password.
+#[derive(Clone)]
+pub struct Address {
+    server: Url,
+    user: String,
+    password: String,
+    pub(super) database: String,
+}
+
+impl FromStr for Address {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        const FORM: &str =
+            "write it as http://user:password@host:8123/database, with any / ? # in the password percent-encoded";
+        let mut server = Url::parse(text.trim()).map_err(|error| anyhow!("not a URL ({error}); {FORM}"))?;
+        ensure!(matches!(server.scheme(), "http" | "https"), "ClickHouse is reached over http or https; {FORM}");
+        ensure!(server.query().is_none() && server.fragment().is_none(), "it has a query or a fragment; {FORM}");
+        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let or = |part: String, default: &str| if part.is_empty() { default.to_owned() } else { part };
+        let user = or(decode(server.username()), "default");
+        let password = decode(server.password().unwrap_or_default());
+        let database = or(decode(server.path().trim_matches('/')), "toolwatch");
+        _ = server.set_username("");
+        _ = server.set_password(None);
+        server.set_path("");
+        Ok(Self { server, user, password, database })
+    }
+}
+
+impl Address {
+    pub(super) fn client(&self) -> anyhow::Result<Client> {
+        let client = if self.server.scheme() == "https" {
+            let tls = hyper_rustls::HttpsConnectorBuilder::new()
+                .with_native_roots()
+                .context("cannot load the system's CA certificates; install them, or name a file in SSL_CERT_FILE")?;
+            // ClickHouse closes a connection that has been idle for 3 seconds.
+            let http = hyper_util::client::legacy::Client::builder(TokioExecutor::new())
+                .pool_idle_timeout(Duration::from_secs(2))
+                .build(tls.https_only().enable_http1().build());
+            Client::with_http_client(http)
+        } else {
+            Client::default()
+        };
+        Ok(client
+            .with_url(self.server.as_str())
+            .with_user(&self.user)
+            .with_password(&self.password)
+            .with_database(&self.database)
+            .with_compression(Compression::None))
+    }
+
+    /// Whether the server is on this machine, where compressing for it only costs time.
+    pub(super) fn is_local(&self) -> bool {
+        matches!(self.server.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
+    }
+}

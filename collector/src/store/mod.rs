@@ -1,0 +1,86 @@
+//! ClickHouse: migrations, inserts and queries. All SQL lives here.
+
+pub mod alerting;
+mod connection;
+mod erase;
+mod migrate;
+pub mod read;
+pub mod rows;
+mod topology;
+mod write;
+
+use std::sync::Arc;
+
+use clickhouse::Client;
+use clickhouse::query::Query;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+
+pub use clickhouse::error::Error;
+pub use connection::Address;
+pub use migrate::{MIGRATIONS, Migration, Retention};
+pub use topology::{Cluster, Topology};
+pub use write::is_bad_data;
+
+/// A handle on the database.
+#[derive(Clone)]
+pub struct Store {
+    client: Client,
+    /// Where schema changes go: the one server, or each of a cluster's nodes.
+    nodes: Arc<[Client]>,
+    /// Whether inserts are compressed.
+    compress: bool,
+    topology: Arc<Topology>,
+}
+
+impl Store {
+    /// Prepares clients. Nothing is sent until the first query.
+    pub fn new(address: &Address, cluster: Option<Cluster>) -> anyhow::Result<Self> {
+        let client = address.client()?;
+        let nodes = match cluster.as_ref().map(|cluster| &cluster.nodes[..]) {
+            None | Some([]) => vec![client.clone()],
+            Some(nodes) => {
+                let client = |node: &Address| Ok(node.client()?.with_database(&address.database));
+                nodes.iter().map(client).collect::<anyhow::Result<_>>()?
+            }
+        };
+        let topology = Arc::new(Topology { database: address.database.clone(), cluster });
+        Ok(Self { client, nodes: nodes.into(), compress: !address.is_local(), topology })
+    }
+
+    /// The client, bound to the database.
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// The database's name.
+    pub fn database(&self) -> &str {
+        &self.topology.database
+    }
+
+    /// A read, capped so that it cannot starve inserts. Bind values with `param`.
+    pub fn query(&self, sql: &str) -> Query {
+        self.client
+            .query_raw(sql)
+            .with_setting("max_memory_usage", "800000000")
+            .with_setting("max_execution_time", "30")
+    }
+
+    /// Whether the server answers.
+    pub async fn ping(&self) -> Result<(), Error> {
+        self.client.query_raw("SELECT 1").execute().await
+    }
+
+    /// Runs a user's own query, read-only, and copies its result to `out`.
+    pub async fn run_read_only(
+        &self,
+        sql: &str,
+        format: &str,
+        out: &mut (impl AsyncWrite + Unpin),
+    ) -> anyhow::Result<()> {
+        let mut result = self.client.query_raw(sql).with_setting("readonly", "1").fetch_bytes(format)?;
+        while let Some(bytes) = result.next().await? {
+            out.write_all(&bytes).await?;
+        }
+        Ok(out.flush().await?)
+    }
+}
