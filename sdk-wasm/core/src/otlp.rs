@@ -1,0 +1,251 @@
+//! Records as an OTLP `ExportTraceServiceRequest` in protobuf.
+
+use crate::decimal::is_whole;
+use crate::{Host, Ref, word};
+
+const VARINT: u8 = 0;
+const FIXED64: u8 = 1;
+const LENGTH: u8 = 2;
+
+const fn tag(field: u8, wire_type: u8) -> u8 {
+    field << 3 | wire_type
+}
+
+const REQUEST_RESOURCE_SPANS: u8 = tag(1, LENGTH);
+const RESOURCE: u8 = tag(1, LENGTH);
+const RESOURCE_ATTRIBUTE: u8 = tag(1, LENGTH);
+const SCOPE_SPANS: u8 = tag(2, LENGTH);
+const SPAN: u8 = tag(2, LENGTH);
+const SPAN_TRACE_ID: u8 = tag(1, LENGTH);
+const SPAN_ID: u8 = tag(2, LENGTH);
+const SPAN_PARENT_ID: u8 = tag(4, LENGTH);
+const SPAN_NAME: u8 = tag(5, LENGTH);
+const SPAN_KIND: u8 = tag(6, VARINT);
+const SPAN_START: u8 = tag(7, FIXED64);
+const SPAN_END: u8 = tag(8, FIXED64);
+const SPAN_ATTRIBUTE: u8 = tag(9, LENGTH);
+const SPAN_STATUS: u8 = tag(15, LENGTH);
+const STATUS_CODE: u8 = tag(3, VARINT);
+const KEY: u8 = tag(1, LENGTH);
+const VALUE: u8 = tag(2, LENGTH);
+const STRING_VALUE: u8 = tag(1, LENGTH);
+const BOOL_VALUE: u8 = tag(2, VARINT);
+const INT_VALUE: u8 = tag(3, VARINT);
+const DOUBLE_VALUE: u8 = tag(4, FIXED64);
+const KIND_INTERNAL: u64 = 1;
+const CODE_ERROR: u64 = 2;
+
+/// Room for the two outer lengths to grow. It is also more than the widest character, so a span
+/// whose text was cut at the buffer's end is always seen not to fit.
+const SLACK: usize = 8;
+const LARGEST_EXACT_INTEGER: f64 = 9_007_199_254_740_991.0;
+
+/// What [`encode`] wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoded {
+    /// How many records, from the front of the list. 0 if the first is larger than the buffer.
+    pub records: u32,
+    /// The request's length.
+    pub bytes: usize,
+}
+
+/// Encodes records from the front of `records` until the next would take the request past `limit`
+/// bytes. The first record may pass `limit`, so that a large one still leaves, alone.
+///
+/// `resource` is an object of attributes. A record is an object with `name`, hex `traceId`,
+/// `spanId` and `parentSpanId`, `startTime` and `endTime` in milliseconds, and `attributes`.
+pub fn encode(
+    host: &impl Host,
+    resource: Ref,
+    records: Ref,
+    limit: usize,
+    buffer: &mut [u8],
+) -> Encoded {
+    let capacity = buffer.len();
+    let mut out = Writer {
+        host,
+        buffer,
+        at: 0,
+    };
+    let request = out.open(REQUEST_RESOURCE_SPANS);
+    let header = out.open(RESOURCE);
+    out.attributes(RESOURCE_ATTRIBUTE, resource);
+    out.close(header);
+
+    let scope = out.open(SCOPE_SPANS);
+    let mut count = 0;
+    while count < host.size(records) {
+        let before = out.at;
+        out.span(host.item(records, count));
+        let size = out.at + SLACK;
+        if size > capacity || (size > limit && count > 0) {
+            out.at = before;
+            break;
+        }
+        count += 1;
+    }
+    out.close(scope);
+    out.close(request);
+    Encoded {
+        records: count,
+        bytes: out.at,
+    }
+}
+
+/// Writes past the buffer's end are lost, but `at` still counts them.
+struct Writer<'a, H> {
+    host: &'a H,
+    buffer: &'a mut [u8],
+    at: usize,
+}
+
+impl<H: Host> Writer<'_, H> {
+    fn span(&mut self, record: Ref) {
+        let host = self.host;
+        let span = self.open(SPAN);
+        self.id(SPAN_TRACE_ID, host.get(record, word::TRACE_ID));
+        self.id(SPAN_ID, host.get(record, word::SPAN_ID));
+        self.id(SPAN_PARENT_ID, host.get(record, word::PARENT_SPAN_ID));
+        self.text(SPAN_NAME, host.get(record, word::NAME));
+        self.integer(SPAN_KIND, KIND_INTERNAL);
+        self.time(SPAN_START, host.get(record, word::START_TIME));
+        self.time(SPAN_END, host.get(record, word::END_TIME));
+        let attributes = host.get(record, word::ATTRIBUTES);
+        self.attributes(SPAN_ATTRIBUTE, attributes);
+        if host.get(attributes, word::ERROR_TYPE).exists() {
+            let status = self.open(SPAN_STATUS);
+            self.integer(STATUS_CODE, CODE_ERROR);
+            self.close(status);
+        }
+        self.close(span);
+    }
+
+    /// Members that are not strings, numbers or booleans are left out.
+    fn attributes(&mut self, tag: u8, object: Ref) {
+        let host = self.host;
+        let keys = host.keys(object);
+        for index in 0..host.size(keys) {
+            let key = host.item(keys, index);
+            let value = host.get(object, key);
+            let kind = host.kind(value);
+            if !matches!(kind, word::BOOLEAN | word::NUMBER | word::STRING) {
+                continue;
+            }
+            let pair = self.open(tag);
+            self.text(KEY, key);
+            let any = self.open(VALUE);
+            if kind == word::STRING {
+                self.text(STRING_VALUE, value);
+            } else {
+                let number = host.number(value);
+                if is_whole(number) && number.abs() <= LARGEST_EXACT_INTEGER {
+                    let tag = if kind == word::BOOLEAN {
+                        BOOL_VALUE
+                    } else {
+                        INT_VALUE
+                    };
+                    self.integer(tag, number as i64 as u64);
+                } else {
+                    self.fixed(DOUBLE_VALUE, number.to_bits());
+                }
+            }
+            self.close(any);
+            self.close(pair);
+        }
+    }
+
+    fn text(&mut self, tag: u8, text: Ref) {
+        let start = self.open(tag);
+        self.raw_text(text);
+        self.close(start);
+    }
+
+    fn raw_text(&mut self, text: Ref) {
+        if let Some(room) = self.buffer.get_mut(self.at..) {
+            self.at += self.host.write_text(text, room);
+        }
+    }
+
+    /// Writes the hex digits, then folds them into bytes where they stand.
+    fn id(&mut self, tag: u8, hex: Ref) {
+        if !hex.exists() {
+            return;
+        }
+        let start = self.open(tag);
+        self.raw_text(hex);
+        let end = self.at;
+        self.at = start;
+        let nibble = |digit: u8| (digit & 15) + 9 * (digit >> 6);
+        let mut from = start;
+        while from < end {
+            self.byte(nibble(self.read(from)) << 4 | nibble(self.read(from + 1)));
+            from += 2;
+        }
+        self.close(start);
+    }
+
+    fn time(&mut self, tag: u8, milliseconds: Ref) {
+        let microseconds = (self.host.number(milliseconds) * 1000.0 + 0.5) as i64;
+        self.fixed(tag, (microseconds as u64).wrapping_mul(1000));
+    }
+
+    fn fixed(&mut self, tag: u8, bits: u64) {
+        self.byte(tag);
+        for index in 0..8 {
+            self.byte((bits >> (8 * index)) as u8);
+        }
+    }
+
+    fn integer(&mut self, tag: u8, value: u64) {
+        self.byte(tag);
+        self.varint(value);
+    }
+
+    fn varint(&mut self, mut value: u64) {
+        while value > 127 {
+            self.byte(value as u8 | 128);
+            value >>= 7;
+        }
+        self.byte(value as u8);
+    }
+
+    /// Starts a length-delimited field with one byte kept for its length, which most need.
+    fn open(&mut self, tag: u8) -> usize {
+        self.byte(tag);
+        self.at += 1;
+        self.at
+    }
+
+    /// Fills in the length, and moves the content up if that takes more than one byte.
+    fn close(&mut self, start: usize) {
+        let length = self.at - start;
+        let extra = usize::from(length >= 1 << 7)
+            + usize::from(length >= 1 << 14)
+            + usize::from(length >= 1 << 21);
+        let mut from = self.at;
+        while extra > 0 && from > start {
+            from -= 1;
+            self.write(from + extra, self.read(from));
+        }
+        self.at = start - 1;
+        self.varint(length as u64);
+        self.at += length;
+    }
+
+    fn byte(&mut self, byte: u8) {
+        self.write(self.at, byte);
+        self.at += 1;
+    }
+
+    #[inline(always)]
+    fn read(&self, at: usize) -> u8 {
+        self.buffer.get(at).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn write(&mut self, at: usize, byte: u8) {
+        if let Some(slot) = self.buffer.get_mut(at) {
+            *slot = byte;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+// Compiles the Rust core into src/generated/: the wasm as a string, and its translation to JavaScript.
+// The results are committed, so only a change to the core needs a wasm toolchain.
+
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { minify } from "terser";
+import { coreHash, packageDir, recordedHash } from "./sources.mjs";
+
+const TARGET = "wasm32-unknown-unknown";
+const root = join(packageDir, "..");
+const generated = (name) => join(packageDir, "src/generated", name);
+const run = (command, args, env) =>
+  execFileSync(command, args, { cwd: root, env: { ...process.env, ...env }, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+const binaryen = (tool, ...args) => run(process.execPath, [join(packageDir, "node_modules/binaryen/bin", tool), ...args]);
+
+/**
+ * Base64 shifts bytes against one another and so hides repeats from gzip. This keeps each byte
+ * whole, as one printable character from `#` up, or two with a space or `!` in front. The offset
+ * gives one character to the commonest bytes. `src/core/wasm.ts` reads it.
+ */
+function pack(bytes) {
+  const character = (byte) => {
+    const value = (byte + 13) % 256;
+    return ["", " ", "!"][Math.floor(value / 92)] + String.fromCharCode(35 + (value % 92));
+  };
+  return Array.from(bytes, character).join("");
+}
+
+function compile() {
+  const bin = run("bash", ["scripts/wasm-toolchain.sh"]).trim();
+  const targetDir = join(root, "target/sdk");
+  const cargo = ["rustc", "--quiet", "-p", "toolwatch-core", "--profile", "wasm", "--target", TARGET, "--crate-type", "cdylib"];
+  run(join(bin, "cargo"), [...cargo, "--target-dir", targetDir], {
+    PATH: bin + delimiter + process.env.PATH,
+    // wasm2js needs the first version of wasm. The stack holds only the validator's bounded recursion.
+    RUSTFLAGS: "-C target-cpu=mvp -C link-arg=-zstack-size=131072",
+  });
+  return join(targetDir, TARGET, "wasm/toolwatch_core.wasm");
+}
+
+export async function buildCore() {
+  const hash = coreHash();
+  if (["wasm.ts", "fallback.js"].every((name) => recordedHash(generated(name)) === hash)) return;
+  const header = `// Generated from ${hash} by scripts/build-core.mjs. Do not edit.\n`;
+  const scratch = mkdtempSync(join(tmpdir(), "toolwatch-core-"));
+  try {
+    const wasm = join(scratch, "core.wasm");
+    binaryen("wasm-opt", compile(), "-o", wasm, "-Oz", "--converge", "--strip-producers", "--strip-target-features", "--zero-filled-memory");
+    const bytes = readFileSync(wasm);
+    const words = [...readFileSync(join(packageDir, "core/src/word.rs"), "utf8").matchAll(/^ {4}[A-Z_]+ = "(.+)",$/gm)].map((match) => match[1]);
+    writeFileSync(
+      generated("wasm.ts"),
+      `${header}export const WORDS: string = ${JSON.stringify(words.join(" "))};\n` +
+        `export const WASM_BYTES: number = ${bytes.length};\nexport const WASM: string = ${JSON.stringify(pack(bytes))};\n`,
+    );
+
+    // With this flag wasm2js writes a function of the imports in place of an ES module.
+    const translated = binaryen("wasm2js", wasm, "-Oz", "--emscripten");
+    const { code } = await minify(`${translated}\nexport { instantiate };`, { module: true });
+    writeFileSync(generated("fallback.js"), `${header}${code}\n`);
+    writeFileSync(generated("fallback.d.ts"), `${header}export const instantiate: import("../core/bridge.js").Instantiate;\n`);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}

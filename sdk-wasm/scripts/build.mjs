@@ -1,0 +1,57 @@
+// Builds dist/. With --assets it also refreshes the files that the collector embeds.
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+import { minify } from "terser";
+import { buildCore } from "./build-core.mjs";
+import { assetsDir, bundleHash, packageDir, version } from "./sources.mjs";
+
+const dist = join(packageDir, "dist");
+const common = { absWorkingDir: packageDir, bundle: true, target: "es2021", outdir: "dist", logLevel: "warning" };
+
+async function buildModules() {
+  const entryPoints = ["src/index.ts", "src/assistant-ui.ts"];
+  await build({ ...common, entryPoints, format: "esm", splitting: true, sourcemap: true });
+
+  const types = join(dist, "types");
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--outDir", types], { cwd: packageDir, stdio: "inherit" });
+  for (const name of ["index", "assistant-ui", "types"]) copyFileSync(join(types, `${name}.d.ts`), join(dist, `${name}.d.ts`));
+  rmSync(types, { recursive: true });
+}
+
+async function buildScript(entry, name) {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: { [basename(name, ".js")]: entry },
+    format: "iife",
+    minify: true,
+    // Members that start with one underscore are private to the SDK.
+    mangleProps: /^_[a-z]/,
+    reserveProps: /^_def$/,
+    sourcemap: "external",
+    write: false,
+  });
+  const text = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
+  const { code, map } = await minify(text(".js"), {
+    ecma: 2020,
+    compress: { passes: 3 },
+    format: { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` },
+    sourceMap: { content: text(".map"), includeSources: true },
+  });
+  writeFileSync(join(dist, name), `${code}\n`);
+  writeFileSync(join(dist, `${name}.map`), map);
+}
+
+await buildCore();
+writeFileSync(join(packageDir, "src/generated/version.ts"), `// Generated from package.json. Do not edit.\nexport const VERSION = "${version}";\n`);
+rmSync(dist, { recursive: true, force: true });
+await buildModules();
+await buildScript("src/script.ts", "sdk.js");
+await buildScript("src/script-fallback.ts", "sdk-fallback.js");
+
+if (process.argv.includes("--assets")) {
+  mkdirSync(assetsDir, { recursive: true });
+  for (const name of readdirSync(dist).filter((file) => /^sdk.*\.js$/.test(file))) copyFileSync(join(dist, name), join(assetsDir, name));
+}

@@ -1,0 +1,66 @@
+// Stands in for a tool's `execute`, and finds the running call for `callOf`.
+
+import { hasConsent } from "../config.js";
+import type { Call } from "../types.js";
+import { attempt, isObject, type Bag } from "../util.js";
+import { ActiveCall, type Tool } from "./call.js";
+import type { Inner } from "./result.js";
+
+export type Execute = (...args: unknown[]) => unknown;
+
+/** The call whose synchronous part is running. */
+let current: ActiveCall | undefined;
+/** Calls by their input, their signal and their handles. */
+const byKey = new WeakMap<object, ActiveCall>();
+const originals = new WeakMap<object, Execute>();
+
+/** The app's own function, also where it has been wrapped already. */
+export const unwrapped = (execute: Execute): Execute => originals.get(execute) ?? execute;
+
+/** `receiver` maps the `this` that the host gives to the one that the tool would have had. */
+export function monitor(execute: Execute, tool: Tool, receiver: (self: unknown) => unknown): Execute {
+  const monitored = new Proxy(execute, {
+    apply(_, self, args: unknown[]) {
+      const outer = current;
+      // One tool under two wrappers, such as a library's around `wrap`, is still one call.
+      const nested = outer && outer.tool !== tool && outer.tool.name === tool.name;
+      const call = hasConsent() && !nested ? attempt(() => begin(tool, args[0], args[1])) : undefined;
+      let result: unknown;
+      if (!nested) current = call;
+      try {
+        result = Reflect.apply(execute, receiver(self), args);
+      } catch (error) {
+        call?._settle(true, error);
+        throw error;
+      } finally {
+        current = outer;
+      }
+      return (call && attempt(() => call._follow(result))) ?? result;
+    },
+  });
+  originals.set(monitored, execute);
+  return monitored;
+}
+
+function begin(tool: Tool, input: unknown, context: unknown): ActiveCall {
+  const signal = attempt(() => (context as Bag | undefined)?.signal) as AbortSignal | undefined;
+  const call = new ActiveCall(tool, input, signal);
+  if (isObject(input)) byKey.set(input, call);
+  if (isObject(signal)) byKey.set(signal, call);
+  return call;
+}
+
+const find = (key?: unknown): ActiveCall | undefined =>
+  key === undefined ? current : (byKey.get(key as object) ?? byKey.get(attempt(() => (key as Bag).signal) as object));
+
+export const callOf = (key?: unknown): Call | undefined => find(key)?._handle();
+
+/** For adapters: makes the call that `key` finds answer to `aliases` too, and takes what the tool really did. */
+export function attach(key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined {
+  const call = find(key);
+  if (!call) return undefined;
+  for (const alias of aliases) if (isObject(alias)) byKey.set(alias, call);
+  return (inner) => {
+    call._inner = inner;
+  };
+}

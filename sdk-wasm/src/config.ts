@@ -1,0 +1,21 @@
+// The one configuration of this page's SDK.
+
+import type { Options, ToolOptions } from "./types.js";
+
+export const DEFAULT_DEADLINE_MS = 10_000;
+
+export const config = {} as Options;
+export const toolOptions = new Map<string, ToolOptions>();
+
+/** Adds per-tool settings. They are read at each call, so they reach tools that are already registered. */
+export function addToolOptions(tools: Options["tools"]): void {
+  for (const [name, options] of Object.entries(tools ?? {})) {
+    toolOptions.set(name, { ...toolOptions.get(name), ...options });
+  }
+}
+
+export const hasConsent = (): boolean => config.consent !== false;
+
+export function debug(...parts: unknown[]): void {
+  if (config.debug) console.info("[toolwatch]", ...parts);
+}

@@ -1,0 +1,130 @@
+// Declarative tools: forms that the browser itself fills in, validates and submits.
+//
+// No function of the app is registered, so a call is pieced together from events. `toolactivated`
+// comes last: after `submit` for a good call, after `invalid` for a broken constraint, and alone
+// for a bad parameter or for a form that now waits for a person.
+
+import { ActiveCall, type Tool } from "../calls/call.js";
+import type { Validation } from "../core/bridge.js";
+import { Fact } from "../core/facts.js";
+import { intercept, listen } from "../util.js";
+
+type Control = HTMLInputElement;
+type AgentSubmit = SubmitEvent & { agentInvoked?: boolean };
+type ToolEvent = Event & { toolName: string };
+
+const CONSTRAINTS = {
+  valueMissing: "required",
+  patternMismatch: "pattern",
+  rangeUnderflow: "minimum",
+  rangeOverflow: "maximum",
+  stepMismatch: "multipleOf",
+  tooShort: "minLength",
+  tooLong: "maxLength",
+  typeMismatch: "format",
+} as const;
+
+/** Names whose calls go through a wrapped `execute`, as a polyfill's forms do. */
+let isWrapped: (name: string) => boolean;
+let registeredPath: (name: string) => string | undefined;
+/** The latest call of each form, and whether it still waits for a person. */
+const calls = new Map<HTMLFormElement, [call: ActiveCall, waiting: boolean]>();
+/** What happened to a self-submitting form just before `toolactivated`. */
+const before = new WeakMap<HTMLFormElement, Validation>();
+const unanswered = new WeakMap<object, ActiveCall>();
+
+const nameOf = (form: HTMLFormElement) => form.getAttribute("toolname") ?? "";
+const submitsItself = (form: HTMLFormElement) => form.hasAttribute("toolautosubmit");
+const isActive = (form: HTMLFormElement) => form.matches(":tool-form-active");
+
+export const findForm = (name: string): HTMLFormElement | undefined =>
+  [...document.forms].find((form) => form.getAttribute("toolname") === name);
+
+function cancel(form: HTMLFormElement, fact = Fact.Cancelled): void {
+  calls.get(form)?.[0]._end(fact);
+  calls.delete(form);
+}
+
+function begin(form: HTMLFormElement): ActiveCall {
+  const name = nameOf(form);
+  const tool: Tool = { name, path: registeredPath(name) ?? location.pathname, declarative: true };
+  if (!submitsItself(form)) tool.options = { deadlineMs: 0 };
+  return new ActiveCall(tool, undefined);
+}
+
+function onSubmit(event: AgentSubmit): void {
+  const form = event.target as HTMLFormElement;
+  if (!event.agentInvoked || isWrapped(nameOf(form))) return;
+  const [earlier, waiting] = calls.get(form) ?? [];
+  const call = waiting ? earlier! : begin(form);
+  calls.set(form, [call, false]);
+  call._validation = ["passed"];
+  if (!waiting) before.set(form, call._validation);
+  unanswered.set(event, call);
+
+  // With no `respondWith`, the form navigates, or the browser fails the call if that was prevented.
+  const conclude = () => {
+    if (!unanswered.delete(event)) return;
+    if (!event.defaultPrevented) return call._settle(false, undefined);
+    call._settle(true, { name: "missing_response", message: "preventDefault() was called without respondWith()" });
+  };
+  concludeSubmit = conclude;
+  setTimeout(conclude);
+}
+let concludeSubmit: (() => void) | undefined;
+
+function onInvalid(event: Event): void {
+  const { form, name, validity } = event.target as Control;
+  if (!form || !submitsItself(form) || !isActive(form) || before.has(form)) return;
+  const broken = (Object.keys(CONSTRAINTS) as (keyof typeof CONSTRAINTS)[]).find((state) => validity[state]);
+  before.set(form, ["failed", `/${name}`, broken ? CONSTRAINTS[broken] : "form"]);
+  setTimeout(() => before.delete(form)); // The app may have run checkValidity() itself.
+}
+
+function onActivated({ toolName }: ToolEvent): void {
+  const form = !isWrapped(toolName) && findForm(toolName);
+  if (!form) return;
+  const validation = before.get(form);
+  before.delete(form);
+  if (validation?.[0] === "passed") return concludeSubmit?.();
+  const call = begin(form);
+  if (!submitsItself(form) && isActive(form)) {
+    cancel(form);
+    calls.set(form, [call, true]);
+    call._wait();
+  } else {
+    call._validation = validation ?? ["failed", "", "form"];
+    call._end(Fact.Invalid);
+  }
+}
+
+export function watchForms(context: object, wrapped: typeof isWrapped, pathOf: typeof registeredPath): void {
+  if (!isWrapped) {
+    listen(window, "submit", onSubmit);
+    listen(window, "invalid", onInvalid);
+    listen(window, "reset", (event) => {
+      const form = event.target as HTMLFormElement;
+      const call = calls.get(form);
+      if (call) setTimeout(() => event.defaultPrevented || calls.get(form) !== call || cancel(form));
+    });
+  }
+  isWrapped = wrapped;
+  registeredPath = pathOf;
+  intercept(SubmitEvent.prototype, "respondWith", (method, event, args) => {
+    const result = Reflect.apply(method, event, args);
+    const call = unanswered.get(event as object);
+    if (unanswered.delete(event as object)) call!._follow(args[0]);
+    return result;
+  });
+  listen(context, "toolactivated", onActivated);
+  listen(context, "toolcancel", ({ toolName }: ToolEvent) => {
+    const form = findForm(toolName);
+    if (form) cancel(form, Fact.Aborted);
+  });
+  listen(context, "toolchange", () => {
+    for (const [form, [call]] of calls) if (!form.isConnected || nameOf(form) !== call.tool.name) cancel(form);
+  });
+}
+
+/** Ends a call whose form is taking the page away: that is how it succeeds. */
+export const concludeForms = (): void => concludeSubmit?.();

@@ -1,0 +1,84 @@
+// The page's tools: their descriptors, and the records of their coming and going.
+
+import { optionsOf, type Tool } from "../calls/call.js";
+import { describeError } from "../calls/errors.js";
+import { hasConsent } from "../config.js";
+import { report } from "../delivery/record.js";
+import { isNewFingerprint } from "../delivery/storage.js";
+import type { Attributes } from "../types.js";
+import { attempt, byteLength, clip, isObject, isString, parseJson, type Bag } from "../util.js";
+
+const DESCRIPTOR_BYTES = 65_536;
+
+export interface Registration extends Tool {
+  descriptor?: string;
+  state?: "ok" | "failed" | "unmonitored";
+}
+
+/** The tools that the host has now, as far as the page can tell. */
+export const live = new Map<string, Registration>();
+
+/** Reads a tool once, as a host does: later changes to the object don't count. */
+export function describe(source: Bag): Registration {
+  const name = clip(String(source.name), 256);
+  const tool: Registration = { name, path: location.pathname };
+  attempt(() => {
+    const { description, annotations } = source;
+    const inputSchema = isString(source.inputSchema) ? parseJson(source.inputSchema) : source.inputSchema;
+    tool.readOnly = !!(annotations as Bag | undefined)?.readOnlyHint;
+    tool.descriptor = JSON.stringify({ name, description, inputSchema, annotations });
+    // A schema library's object is no JSON Schema, whatever it looks like as JSON.
+    const foreign = isObject(inputSchema) && "~standard" in inputSchema && isObject(inputSchema.def ?? inputSchema._def ?? inputSchema.entries);
+    if (!foreign) tool.schema = (parseJson(tool.descriptor) as Bag).inputSchema;
+  });
+  return tool;
+}
+
+/** Two 32-bit multiplicative hashes. It tells versions of one tool apart, and guards nothing. */
+function fingerprint(text: string): string {
+  let low = 0x811c9dc5;
+  let high = text.length;
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x1000193);
+    high = Math.imul(high ^ (low >>> 13), 0x9e3779b1);
+  }
+  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
+}
+
+export function announce(tool: Registration, extra?: Attributes): void {
+  if (!hasConsent()) return;
+  const { name, descriptor = "" } = tool;
+  const { routes, isCurrent } = optionsOf(tool);
+  const print = fingerprint(descriptor || name);
+  const sendable = descriptor && isNewFingerprint(print) && byteLength(descriptor) <= DESCRIPTOR_BYTES;
+  report("toolwatch.register", {
+    "gen_ai.tool.name": name,
+    "toolwatch.registration": tool.state,
+    "toolwatch.descriptor.fingerprint": print,
+    "toolwatch.descriptor": sendable ? descriptor : undefined,
+    "toolwatch.scoped": routes || isCurrent ? true : undefined,
+    "toolwatch.declarative": tool.declarative,
+    ...extra,
+  });
+}
+
+export function registered(tool: Registration, state: "ok" | "unmonitored" = "ok"): void {
+  tool.state = state;
+  live.set(tool.name, tool);
+  announce(tool);
+  if (tool.signal?.aborted) withdraw(tool);
+  else tool.signal?.addEventListener("abort", () => attempt(() => withdraw(tool)), { once: true });
+}
+
+export function refused(tool: Registration, error: unknown): void {
+  tool.state = "failed";
+  const attributes = describeError(error);
+  announce(tool, { ...attributes, "error.type": attributes["exception.type"] });
+}
+
+export function withdraw(tool: Registration | undefined): void {
+  if (!tool || tool.withdrawn) return;
+  tool.withdrawn = true;
+  if (live.get(tool.name) === tool) live.delete(tool.name);
+  report("toolwatch.unregister", { "gen_ai.tool.name": tool.name });
+}

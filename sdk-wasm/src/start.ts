@@ -1,0 +1,84 @@
+// Starts the page's one SDK, and ties it to the page's life.
+
+import { running } from "./calls/call.js";
+import { attach, callOf } from "./calls/execute.js";
+import { addToolOptions, config, debug, hasConsent } from "./config.js";
+import { Fact } from "./core/facts.js";
+import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader.js";
+import { clear } from "./delivery/queue.js";
+import { close, flush, hide, reopen } from "./delivery/sender.js";
+import { erase } from "./delivery/storage.js";
+import { announceAll, discover, finishListing, isPatched, scan } from "./hosts/discover.js";
+import { concludeForms } from "./hosts/forms.js";
+import { wrap } from "./hosts/patch.js";
+import { SHARED, type Shared } from "./shared.js";
+import type { Options } from "./types.js";
+import { attempt, listen } from "./util.js";
+
+const LISTING_TIMEOUT_MS = 250;
+
+function followPage(): void {
+  const wake = () => {
+    reopen();
+    running.forEach((call) => call._wake());
+  };
+  listen(window, "pagehide", (event: PageTransitionEvent) => {
+    concludeForms();
+    for (const call of running) {
+      if (event.persisted) call._freeze();
+      // Most pages never leave the back/forward cache, so an unsaved call is given up now.
+      if (!event.persisted || call._isUnsaved()) call._end(Fact.PageClosed);
+    }
+    close();
+  });
+  listen(document, "freeze", () => {
+    running.forEach((call) => call._freeze());
+    close();
+  });
+  listen(window, "pageshow", (event: PageTransitionEvent) => event.persisted && wake());
+  listen(document, "resume", wake);
+  listen(window, "online", reopen);
+  listen(document, "visibilitychange", () => document.hidden && hide());
+}
+
+function setConsent(granted: boolean): void {
+  if (!!granted === hasConsent()) return;
+  if (!granted) {
+    erase();
+    clear();
+    forgetWaitingJobs();
+  }
+  config.consent = !!granted;
+  debug("consent:", config.consent);
+  if (granted) {
+    announceAll();
+    reopen();
+  }
+}
+
+export function start(options: Options, loadFallback: LoadFallback): void {
+  Object.assign(config, options, { endpoint: `${options.endpoint}` });
+  addToolOptions(options.tools);
+  setFallback(loadFallback);
+  const sdk: Shared = {
+    join(later) {
+      debug("init ran again; only its tools are taken");
+      addToolOptions(later.tools);
+    },
+    wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
+    async flush() {
+      attempt(scan);
+      const listing = finishListing();
+      if (listing) await Promise.race([listing, new Promise((done) => setTimeout(done, LISTING_TIMEOUT_MS))]);
+      return flush();
+    },
+    setConsent: (granted) => void attempt(() => setConsent(granted)),
+    callOf,
+    attach,
+  };
+  Object.defineProperty(globalThis, SHARED, { value: sdk });
+  debug("watching", config.app, "and sending to", config.endpoint, hasConsent() ? "" : "once there is consent");
+  followPage();
+  reopen();
+  discover();
+}

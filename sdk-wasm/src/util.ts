@@ -1,0 +1,67 @@
+/** An object from the page, of which nothing is known. */
+export type Bag = Record<PropertyKey, unknown>;
+
+export const isObject = (value: unknown): value is Bag => typeof value === "object" && value !== null;
+export const isString = (value: unknown): value is string => typeof value === "string";
+export const isFunction = (value: unknown): value is (...args: unknown[]) => unknown => typeof value === "function";
+
+/** Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export const parseJson = (text: unknown): unknown => attempt(() => JSON.parse(text as string));
+
+/** Cuts text to `length` UTF-16 units, and never between the halves of a surrogate pair. */
+export const clip = (text: string, length: number): string =>
+  text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, "") : text;
+
+export const byteLength = (text: string): number =>
+  /[^ -~]/.test(text) ? new TextEncoder().encode(text).length : text.length;
+
+/** Listens in the capture phase, so that the page cannot stop the event first. */
+export function listen<E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void {
+  attempt(() => (target as EventTarget).addEventListener(type, (event) => void attempt(() => listener(event as E)), true));
+}
+
+/**
+ * Routes calls of `object[key]` through `around`, wherever in the prototype chain the method
+ * lives. A proxy keeps the method's name, length and properties. Returns whether it worked.
+ */
+export function intercept(
+  object: object | null,
+  key: string,
+  around: (original: (...args: unknown[]) => unknown, self: unknown, args: unknown[]) => unknown,
+): boolean {
+  const method = (object as Bag | null)?.[key];
+  if (!isFunction(method)) return false;
+  if (intercepted.has(method)) return true;
+  const value = new Proxy(method, { apply: around });
+  intercepted.add(value);
+  let owner = object as object;
+  while (owner && !Object.hasOwn(owner, key)) owner = Object.getPrototypeOf(owner);
+  return [owner, object as object].some((target) => attempt(() => Reflect.defineProperty(target, key, { value })));
+}
+const intercepted = new WeakSet<object>();
+
+const pool = new Uint8Array(1536);
+let used = pool.length;
+const hex: string[] = [];
+
+/** Random bytes as lower-case hex. They are drawn in bulk, since each draw costs about a microsecond. */
+export function randomHex(bytes: number): string {
+  if (used + bytes > pool.length) {
+    crypto.getRandomValues(pool);
+    used = 0;
+  }
+  let text = "";
+  while (bytes--) {
+    const byte = pool[used++]!;
+    text += hex[byte] ??= (256 + byte).toString(16).slice(1);
+  }
+  return text;
+}

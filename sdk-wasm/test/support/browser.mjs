@@ -1,0 +1,62 @@
+// Opens pages that load the built SDK.
+
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { launch } from "./chromium.mjs";
+import { startSite } from "./site.mjs";
+
+export const TAG = `<script src="/sdk.js" data-app="shop" data-key="pk_1" data-release="1.4.2" data-environment="production"></script>`;
+/** For tests that call `Toolwatch.init` themselves. */
+export const BARE_TAG = `<script src="/sdk.js"></script>`;
+
+const browsers = new Map();
+after(() => Promise.all([...browsers.values()].map(async (browser) => (await browser).close())));
+
+/** What every test page has. `invoke` goes through the host, as an agent's call does. */
+function helpers() {
+  globalThis.sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+  globalThis.never = () => new Promise(() => {});
+  globalThis.add = (name, execute, more, options) => document.modelContext.registerTool({ name, description: "A tool.", execute, ...more }, options);
+  globalThis.invoke = async (name, input = {}, options) => {
+    const context = document.modelContext;
+    const tool = (await context.getTools()).find((candidate) => candidate.name === name);
+    const polyfilled = context.__isWebMCPPolyfill || context.__isBrowserMcpServer;
+    return context.executeTool(tool, polyfilled ? JSON.stringify(input) : input, options).catch((error) => `failed: ${error.name}`);
+  };
+}
+
+/** Opens a page. The test fails if the page has an uncaught error that it has not taken from `errors`. */
+export async function open(t, { html = TAG, path = "/", files, headers, before, context: contextOptions, init, ...browserOptions } = {}) {
+  const key = JSON.stringify(browserOptions);
+  if (!browsers.has(key)) browsers.set(key, launch(browserOptions));
+  const context = await (await browsers.get(key)).newContext(contextOptions);
+  const errors = [];
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(errors, []);
+  });
+  const site = await startSite(t);
+  Object.assign(site, { html: `<!doctype html>${init ? BARE_TAG : html}`, headers });
+  Object.assign(site.files, files);
+  await context.addInitScript(helpers);
+  if (before) await context.addInitScript(before);
+  const page = await context.newPage();
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(site.url + path);
+  if (init) await page.evaluate(`Toolwatch.init({ app: "shop", ...(${init})() }), 0`);
+
+  /** Runs `script` in the page, flushes, and returns what it returned. */
+  const run = async (script, argument) => {
+    const value = await page.evaluate(script, argument);
+    await page.evaluate(() => globalThis[Symbol.for("toolwatch")].flush());
+    return value;
+  };
+  return { site, page, context, errors, run };
+}
+
+export const outcomes = (site) => site.calls().map((call) => `${call.tool}: ${call.outcome}`);
+
+/** Asserts that `actual` has these members, whatever else it has. */
+export function assertHas(actual, wanted, message) {
+  assert.deepEqual(Object.fromEntries(Object.keys(wanted).map((key) => [key, actual?.[key]])), wanted, message);
+}
