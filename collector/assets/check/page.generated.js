@@ -1,0 +1,67 @@
+/* Generated from check-page/page.ts by `npm run build`. Do not edit. */
+"use strict";
+(() => {
+  // page.ts
+  function note(message) {
+    __toolwatchNote(JSON.stringify(message));
+  }
+  function forward(otlp) {
+    note({ export: btoa(Array.from(otlp, (byte) => String.fromCharCode(byte)).join("")) });
+  }
+  function timingAborts(tool) {
+    const run = tool?.execute;
+    if (typeof run !== "function") return tool;
+    const execute = function(...args) {
+      const result = run.apply(this, args);
+      args[1]?.signal?.addEventListener("abort", () => {
+        const aborted = performance.now();
+        const settled = () => note({ settled: { tool: tool.name, after_abort_ms: performance.now() - aborted } });
+        Promise.resolve(result).then(settled, settled);
+      });
+      return result;
+    };
+    return new Proxy({}, { get: (_, key) => key === "execute" ? execute : Reflect.get(tool, key) });
+  }
+  var hasWebMcp = typeof ModelContext !== "undefined";
+  if (hasWebMcp) {
+    const { registerTool } = ModelContext.prototype;
+    ModelContext.prototype.registerTool = function(tool, ...rest) {
+      return registerTool.call(this, timingAborts(tool), ...rest);
+    };
+  }
+  var page = {
+    start(profile) {
+      Toolwatch.init({
+        app: "toolwatch-check",
+        endpoint: location.origin,
+        ...profile === "chrome" && { deadlineMs: 0 }
+      });
+    },
+    describe() {
+      const shown = document.body?.innerText.trim() || document.querySelector("img, svg, canvas, video");
+      return { webmcp: hasWebMcp, secure: isSecureContext, blank: !shown };
+    },
+    /** Changes the route with no page load: by the app's own link, or as the back button would. */
+    go(address) {
+      const links = document.querySelectorAll("a[href]:not([target=_blank], [download])");
+      const link = [...links].find(({ href }) => href === address);
+      if (link) return link.click();
+      const { href: oldURL, hash } = location;
+      history.pushState(null, "", address);
+      dispatchEvent(new PopStateEvent("popstate"));
+      if (location.hash !== hash) dispatchEvent(new HashChangeEvent("hashchange", { oldURL, newURL: address }));
+    },
+    click(selector) {
+      const element = document.querySelector(selector);
+      element?.click();
+      return element !== null;
+    },
+    removeWebMcp() {
+      for (const owner of [Document.prototype, Navigator.prototype, document, navigator]) {
+        Reflect.deleteProperty(owner, "modelContext");
+      }
+      Reflect.deleteProperty(globalThis, "ModelContext");
+    }
+  };
+  Object.assign(globalThis, { __toolwatchPage: page, __toolwatchCheck: forward });
+})();

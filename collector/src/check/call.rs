@@ -1,0 +1,163 @@
+//! One call of a tool, made as an agent makes it.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tokio::time::Instant;
+
+use super::Profile;
+use super::observed::{Observed, Tool, exception, text};
+use super::page::Page;
+use super::record::Record;
+use crate::model::{DEFAULT_DEADLINE_MS, Outcome, Validation};
+
+pub(super) type Input = Map<String, Value>;
+
+/// How long the page gets to react to an abort, and the SDK to report.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Source {
+    Scenario,
+    Derived,
+}
+
+/// How the wait for a call ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Answered,
+    Navigated,
+    /// The time ran out. `stopped` says whether the tool then heeded the abort.
+    TimedOut {
+        stopped: bool,
+        blocked_page: bool,
+    },
+    /// We cancelled it on purpose, and it ran on for this long.
+    Cancelled {
+        ran_on: Duration,
+    },
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct Call {
+    pub(super) tool: String,
+    pub(super) source: Source,
+    pub(super) input: Input,
+    pub(super) outcome: Outcome,
+    pub(super) validation: Validation,
+    pub(super) duration_ms: u64,
+    pub(super) error_message: Option<String>,
+    /// Kept out of reports, which end up in CI logs: it may be a signed-in user's data.
+    #[serde(skip)]
+    pub(super) result: Value,
+    #[serde(skip)]
+    pub(super) end: End,
+    #[serde(skip)]
+    pub(super) started: jiff::Timestamp,
+    /// What the SDK reported; empty where it could not see the call.
+    #[serde(skip)]
+    pub(super) record: Record,
+}
+
+/// A cancel part of the way through a call.
+#[derive(Clone, Copy)]
+pub(super) struct Cancel {
+    pub(super) after: Duration,
+    /// How long to watch the tool afterwards.
+    pub(super) watch: Duration,
+}
+
+impl Page<'_> {
+    pub(super) async fn call(
+        &mut self,
+        tool: &Tool,
+        input: Input,
+        source: Source,
+        cancel: Option<Cancel>,
+    ) -> anyhow::Result<Call> {
+        let name = &tool.descriptor.name;
+        let limit = match (cancel, self.options.profile) {
+            (Some(cancel), _) => cancel.after,
+            (None, Profile::Meta) => Duration::from_millis(DEFAULT_DEADLINE_MS.into()),
+            (None, Profile::Chrome) => self.options.timeout,
+        };
+        let (document, first_record) = (self.seen.document, self.seen.records.len());
+        self.seen.wound_down.clear();
+
+        let (started, clock) = (jiff::Timestamp::now(), Instant::now());
+        let invoke = json!({ "frameId": tool.frame, "toolName": name, "input": input });
+        let id = text(&self.command("WebMCP.invokeTool", invoke).await?["invocationId"]);
+        let over = |seen: &Observed| seen.responses.contains_key(&id) || seen.document != document;
+        self.until(limit.saturating_sub(clock.elapsed()), over).await?;
+        let duration = clock.elapsed();
+
+        let response = self.seen.responses.remove(&id);
+        let end = match (&response, cancel) {
+            (Some(_), _) => End::Answered,
+            _ if self.seen.document != document => End::Navigated,
+            (None, Some(Cancel { watch, .. })) => {
+                End::Cancelled { ran_on: self.abort(&id, name, watch).await?.0.unwrap_or(watch) }
+            }
+            (None, None) => {
+                let (ran_on, blocked_page) = self.abort(&id, name, GRACE).await?;
+                End::TimedOut { stopped: ran_on.is_some(), blocked_page }
+            }
+        };
+        let reported =
+            |seen: &Observed| seen.records[first_record..].iter().find(|record| record.is_call_of(name)).cloned();
+        self.until(GRACE, |seen| reported(seen).is_some()).await?;
+        let record = reported(&self.seen).unwrap_or_default();
+
+        let mut response = response.unwrap_or_default();
+        let failed = response["status"] == "Error";
+        let outcome = match (end, record.text("toolwatch.outcome").parse()) {
+            // The host's deadline holds whatever the app told the SDK.
+            (End::TimedOut { .. }, _) => Outcome::DeadlineMissed,
+            (_, Ok(outcome)) => outcome,
+            (End::Navigated, _) => Outcome::Abandoned,
+            (End::Cancelled { .. }, _) => Outcome::Cancelled,
+            (End::Answered, _) if failed => Outcome::Thrown,
+            (End::Answered, _) => Outcome::Ok,
+        };
+        let error_message = match record.text("exception.message") {
+            "" => failed.then(|| exception(&response)),
+            message => Some(message.to_owned()),
+        };
+        Ok(Call {
+            tool: name.clone(),
+            source,
+            input,
+            outcome,
+            validation: record.text("toolwatch.validation").parse().unwrap_or(Validation::Unchecked),
+            duration_ms: duration.as_millis() as u64,
+            error_message,
+            result: response.get_mut("output").map(Value::take).unwrap_or_default(),
+            end,
+            started,
+            record,
+        })
+    }
+
+    /// Aborts a call. Gives how long the tool ran on, if it ended while we watched, and whether it
+    /// held the page's thread and had to be interrupted.
+    async fn abort(&mut self, id: &str, tool: &str, watch: Duration) -> anyhow::Result<(Option<Duration>, bool)> {
+        let cancel = json!({ "invocationId": id });
+        // A refusal means that the call ended a moment ago.
+        match self.command_within(watch.max(GRACE * 2), "WebMCP.cancelInvocation", cancel).await {
+            Err(_) => return Ok((Some(Duration::ZERO), false)),
+            Ok(None) => {
+                self.command("Runtime.terminateExecution", json!({})).await?;
+                return Ok((None, true));
+            }
+            Ok(Some(_)) => {}
+        }
+        let ran_on = |seen: &Observed| {
+            let (_, millis) = seen.wound_down.iter().find(|(name, _)| name == tool)?;
+            Duration::try_from_secs_f64(millis / 1000.0).ok()
+        };
+        self.until(watch, |seen| ran_on(seen).is_some()).await?;
+        Ok((ran_on(&self.seen), false))
+    }
+}

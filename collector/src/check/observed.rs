@@ -1,0 +1,160 @@
+//! What the browser's events say about the tab.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::bail;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::devtools::well_formed;
+use super::record::Record;
+use crate::lint::Descriptor;
+
+/// A tool as the browser lists it.
+#[derive(Clone)]
+pub(super) struct Tool {
+    pub(super) descriptor: Descriptor,
+    pub(super) frame: String,
+    /// The page's address when the tool was registered.
+    pub(super) url: String,
+    /// Whether it is a `<form>`, whose input the browser validates.
+    pub(super) declarative: bool,
+}
+
+/// A message from the script in `check-page/`.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Note {
+    Export(String),
+    Settled { tool: String, after_abort_ms: f64 },
+}
+
+#[derive(Default)]
+pub(super) struct Observed {
+    pub(super) main_frame: String,
+    pub(super) url: String,
+    /// Counts the documents that the main frame has held.
+    pub(super) document: u64,
+    pub(super) parsed: bool,
+    pub(super) status: Option<u64>,
+    /// The tools on offer now.
+    pub(super) tools: Vec<Tool>,
+    /// Every tool so far, once by name.
+    pub(super) known: Vec<Tool>,
+    /// The sets of tools that were on offer together.
+    pub(super) offers: Vec<Vec<Descriptor>>,
+    /// `WebMCP.toolResponded` events by invocation.
+    pub(super) responses: HashMap<String, Value>,
+    pub(super) records: Vec<Record>,
+    /// For each aborted call that has ended: its tool, and how long it ran on.
+    pub(super) wound_down: Vec<(String, f64)>,
+    /// The current document's uncaught errors.
+    pub(super) errors: Vec<String>,
+    /// Requests for scripts and data, whose answers may register more tools.
+    pub(super) requests: HashSet<String>,
+    pub(super) last_change: Option<Instant>,
+}
+
+pub(super) fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+impl Observed {
+    pub(super) fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.descriptor.name == name)
+    }
+
+    pub(super) fn note_offer(&mut self) {
+        let offer: Vec<_> = self.tools.iter().map(|tool| tool.descriptor.clone()).collect();
+        if !self.offers.contains(&offer) {
+            self.offers.push(offer);
+        }
+    }
+
+    pub(super) fn apply(&mut self, method: &str, event: Value) -> anyhow::Result<()> {
+        let listed = || event["tools"].as_array().into_iter().flatten();
+        let in_main_frame = event["frameId"] == self.main_frame;
+        match method {
+            "WebMCP.toolsAdded" => listed().for_each(|tool| self.add(tool)),
+            "WebMCP.toolsRemoved" => listed().for_each(|tool| self.remove(tool)),
+            "WebMCP.toolResponded" => {
+                self.responses.insert(text(&event["invocationId"]), event);
+            }
+            "Page.frameNavigated" => self.navigated(&event["frame"]),
+            "Page.frameDetached" => self.tools.retain(|tool| event["frameId"] != tool.frame),
+            "Page.navigatedWithinDocument" if in_main_frame => self.url = text(&event["url"]),
+            "Page.domContentEventFired" => self.parsed = true,
+            "Network.responseReceived" if in_main_frame && event["type"] == "Document" => {
+                self.status = event["response"]["status"].as_u64();
+            }
+            "Network.requestWillBeSent" if matches!(event["type"].as_str(), Some("Script" | "XHR" | "Fetch")) => {
+                self.requests.insert(text(&event["requestId"]));
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" if self.requests.remove(&text(&event["requestId"])) => {
+                self.last_change = Some(Instant::now());
+            }
+            "Runtime.exceptionThrown" => self.errors.push(exception(&event["exceptionDetails"])),
+            "Runtime.bindingCalled" => self.noted(&text(&event["payload"])),
+            "Inspector.targetCrashed" => bail!("the page crashed at {}", self.url),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn navigated(&mut self, frame: &Value) {
+        if frame["id"] != self.main_frame {
+            self.tools.retain(|tool| frame["id"] != tool.frame);
+            return;
+        }
+        self.url = text(&frame["url"]) + &text(&frame["urlFragment"]);
+        self.document += 1;
+        self.parsed = false;
+        self.tools.clear();
+        self.errors.clear();
+        self.requests.clear();
+        self.last_change = Some(Instant::now());
+    }
+
+    fn add(&mut self, listed: &Value) {
+        self.remove(listed);
+        let mut descriptor = Descriptor::from(listed.as_object().cloned().unwrap_or_default());
+        // The protocol drops the suffix that the page wrote, and spells out every default.
+        if let Some(hints) = listed["annotations"].as_object() {
+            let set = hints.iter().filter(|(_, value)| **value == true);
+            descriptor.annotations = set.map(|(hint, _)| (format!("{hint}Hint"), json!(true))).collect();
+        }
+        let tool = Tool {
+            descriptor,
+            frame: text(&listed["frameId"]),
+            url: self.url.clone(),
+            declarative: listed.get("backendNodeId").is_some(),
+        };
+        if !self.known.iter().any(|known| known.descriptor.name == tool.descriptor.name) {
+            self.known.push(tool.clone());
+        }
+        self.tools.push(tool);
+    }
+
+    fn remove(&mut self, listed: &Value) {
+        self.tools.retain(|tool| listed["name"] != tool.descriptor.name || listed["frameId"] != tool.frame);
+        self.last_change = Some(Instant::now());
+    }
+
+    /// The page can call the binding too, so what does not parse is passed over.
+    fn noted(&mut self, payload: &str) {
+        match serde_json::from_str(&well_formed(payload)) {
+            Ok(Note::Export(export)) => self.records.extend(Record::decode(&export)),
+            Ok(Note::Settled { tool, after_abort_ms }) => self.wound_down.push((tool, after_abort_ms)),
+            Err(_) => {}
+        }
+    }
+}
+
+/// The first line of what was thrown.
+pub(super) fn exception(details: &Value) -> String {
+    let thrown = &details["exception"];
+    let candidates = [&thrown["description"], &thrown["value"], &details["text"], &details["errorText"]];
+    let message = candidates.into_iter().find_map(Value::as_str).unwrap_or_default();
+    message.lines().next().unwrap_or_default().to_owned()
+}

@@ -1,0 +1,247 @@
+//! Calls each permitted tool with inputs derived from its schema.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use url::Url;
+
+use super::call::{Call, Cancel, End, Input, Source};
+use super::observed::Tool;
+use super::page::Page;
+use super::report::{Report, ToolReport};
+use super::{Profile, inputs, judge, progress};
+use crate::lint::{Descriptor, Finding, Rule};
+use crate::model::{Outcome, Validation};
+
+/// A quicker call is over before a cancel can tell anything.
+const CANCELLABLE: Duration = Duration::from_millis(500);
+/// Bounds a slow tool with many parameters.
+const TOOL_BUDGET: Duration = Duration::from_secs(60);
+
+/// Why a tool got no more calls.
+enum Stop {
+    Because(&'static str),
+    CheckFailed(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Stop {
+    fn from(error: anyhow::Error) -> Self {
+        Self::CheckFailed(error)
+    }
+}
+
+pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Result<()> {
+    // Tools that calls bring up are listed but not called: there may be no end to them.
+    let present = page.seen.known.len();
+    let mut index = 0;
+    while let Some(tool) = page.seen.known.get(index).cloned() {
+        let calls_before = report.calls.len();
+        let result = if index < present {
+            let end = Instant::now() + TOOL_BUDGET;
+            Prober { page, report, tool: &tool, end }.examine().await
+        } else {
+            Err(Stop::Because("it appeared only during other calls; reach it in a scenario"))
+        };
+        let skipped = match result {
+            Ok(()) => None,
+            Err(Stop::Because(reason)) => Some(reason),
+            Err(Stop::CheckFailed(error)) => return Err(error),
+        };
+        let derived_calls = report.calls.len() - calls_before;
+        report.tools.push(ToolReport { descriptor: tool.descriptor, derived_calls, skipped });
+        index += 1;
+    }
+    for name in &page.options.named_tools {
+        if !report.tools.iter().any(|tool| tool.descriptor.name == *name) {
+            report.problems.push(format!("--call {name}: the page registered no such tool"));
+        }
+    }
+    Ok(())
+}
+
+struct Prober<'a, 'o> {
+    page: &'a mut Page<'o>,
+    report: &'a mut Report,
+    tool: &'a Tool,
+    end: Instant,
+}
+
+impl Prober<'_, '_> {
+    async fn examine(&mut self) -> Result<(), Stop> {
+        let tool = &self.tool.descriptor;
+        self.permit(tool)?;
+        if self.tool.declarative {
+            return Err(Stop::Because("it is a form, whose input the browser validates"));
+        }
+        progress(&format!("calling {}", tool.name));
+        let mut baseline = self.valid_inputs().await?;
+        if self.page.options.profile == Profile::Meta {
+            baseline = self.stringified_input(baseline).await?;
+        }
+        self.invalid_inputs(&baseline).await?;
+        self.cancellation(&baseline).await
+    }
+
+    fn permit(&self, tool: &Descriptor) -> Result<(), Stop> {
+        if tool.is_read_only() || self.page.options.named_tools.contains(&tool.name) {
+            return Ok(());
+        }
+        Err(Stop::Because("it is not marked readOnlyHint; allow it with --call"))
+    }
+
+    /// Tries every parameter, then the required ones alone. Gives the call to compare others with.
+    async fn valid_inputs(&mut self) -> Result<Call, Stop> {
+        let tool = &self.tool.descriptor;
+        // A scenario knows real ids, where we can only make them up.
+        let proven = self.report.calls.iter().find(|call| {
+            call.tool == tool.name && call.outcome == Outcome::Ok && call.validation != Validation::Failed
+        });
+        let full = proven.map_or_else(|| inputs::full(tool), |call| call.input.clone());
+        let least = inputs::required_only(tool, &full);
+
+        let mut calls = vec![self.call(full.clone(), None).await?];
+        if least != full {
+            calls.push(self.call(least, None).await?);
+        }
+        calls.retain(|call| call.validation != Validation::Failed);
+        if let Some(call) = calls.iter().find(|call| self.crashed(call)) {
+            let message = format!(
+                "The schema allows {}, yet the tool crashed on it ({}), so the wearer's request \
+                 fails. Handle that input, or forbid it in the schema.",
+                judge::input(call),
+                judge::summary(call)
+            );
+            self.find(Rule::CallFailed, message);
+        }
+        let best = calls.into_iter().min_by_key(|call| (call.outcome != Outcome::Ok, self.crashed(call)));
+        match best {
+            None => Err(Stop::Because("no valid input could be derived; give one in a scenario")),
+            Some(call) if self.crashed(&call) => Err(Stop::Because("it crashes on valid input")),
+            Some(call) => Ok(call),
+        }
+    }
+
+    /// Gives the call whose form of input the tool can take.
+    async fn stringified_input(&mut self, parsed: Call) -> Result<Call, Stop> {
+        let input = inputs::stringified(&parsed.input);
+        if input == parsed.input {
+            return Ok(parsed);
+        }
+        let sent = self.call(input, None).await?;
+        let fault = if self.crashed(&sent) || (parsed.outcome == Outcome::Ok && sent.outcome != Outcome::Ok) {
+            format!("failed ({})", judge::summary(&sent))
+        } else if sent.outcome == Outcome::Ok
+            && parsed.outcome == Outcome::Ok
+            && sent.result != parsed.result
+            // A result that differs from call to call proves nothing.
+            && self.call(parsed.input.clone(), None).await?.result == parsed.result
+        {
+            "gave another answer than for the parsed value".to_owned()
+        } else {
+            return Ok(sent);
+        };
+        let message = format!(
+            "Meta AI sends arrays and objects as JSON strings. Given {}, the tool {fault}, and so \
+             it may for every wearer. Parse such a parameter when it arrives as a string.",
+            judge::input(&sent)
+        );
+        self.find(Rule::StringifiedInputMishandled, message);
+        Ok(parsed)
+    }
+
+    async fn invalid_inputs(&mut self, baseline: &Call) -> Result<(), Stop> {
+        let (mut accepted, mut crashes) = (Vec::new(), Vec::new());
+        let mut finished = Ok(());
+        for violation in inputs::violations(&self.tool.descriptor, &baseline.input) {
+            match self.call(violation.input, None).await {
+                Ok(call) if matches!(call.validation, Validation::Passed | Validation::Coerced) => {}
+                Ok(call) if call.outcome == Outcome::Ok => accepted.push(violation.what),
+                Ok(call) if judge::crashed(&call, [violation.parameter.as_str()].into_iter()) => {
+                    let message = judge::excerpt(&call.error_message.unwrap_or_default());
+                    crashes.push(format!("{} [{message}]", violation.what));
+                }
+                Ok(_) => {}
+                Err(stop) => {
+                    finished = Err(stop);
+                    break;
+                }
+            }
+        }
+        if !accepted.is_empty() {
+            let message = format!(
+                "The tool succeeded with {}. No host enforces the schema, so the wearer gets a \
+                 confident answer to a garbled request. Validate in `execute`.",
+                accepted.join("; ")
+            );
+            self.find(Rule::AcceptsInvalidInput, message);
+        }
+        if !crashes.is_empty() {
+            let message = format!(
+                "The tool crashed with {}. The assistant cannot tell what to correct, so the wearer \
+                 just hears that it failed. Validate first, and say which parameter is wrong.",
+                crashes.join("; ")
+            );
+            self.find(Rule::CrashesOnInvalidInput, message);
+        }
+        finished
+    }
+
+    /// Cancels a call early. A tool that heeds it stops well before it would have finished.
+    async fn cancellation(&mut self, baseline: &Call) -> Result<(), Stop> {
+        let usual = Duration::from_millis(baseline.duration_ms);
+        if usual < CANCELLABLE {
+            return Ok(());
+        }
+        let cancel = Cancel { after: Duration::from_millis(100), watch: usual };
+        let call = self.call(baseline.input.clone(), Some(cancel)).await?;
+        if matches!(call.end, End::Cancelled { ran_on } if ran_on > (usual - cancel.after) / 2) {
+            self.report.add(judge::ignores_cancellation(&call.tool));
+        }
+        Ok(())
+    }
+
+    async fn call(&mut self, input: Input, cancel: Option<Cancel>) -> Result<Call, Stop> {
+        if Instant::now() > self.end {
+            return Err(Stop::Because("its calls took over a minute in all"));
+        }
+        let live = self.reach().await?;
+        // Another screen may have registered a tool that writes under the same name.
+        self.permit(&live.descriptor)?;
+        let call = match self.page.call(&live, input, Source::Derived, cancel).await {
+            Err(error) if error.is::<chromiumoxide::types::Error>() => {
+                return Err(Stop::Because("it went away between calls"));
+            }
+            other => other?,
+        };
+        self.report.record(&call);
+        match call.end {
+            End::TimedOut { .. } => Err(Stop::Because("it did not answer")),
+            End::Navigated => Err(Stop::Because("it left the page")),
+            End::Answered | End::Cancelled { .. } => Ok(call),
+        }
+    }
+
+    /// Finds the tool on the page that registered it, going back there if need be.
+    async fn reach(&mut self) -> Result<Tool, Stop> {
+        let Tool { descriptor: Descriptor { name, .. }, url, .. } = self.tool;
+        let at_home = self.page.seen.tool(name).is_some_and(|live| live.url == self.page.seen.url);
+        if !at_home && let Ok(url) = Url::parse(url) {
+            if self.page.open(&url).await.is_err() {
+                return Err(Stop::Because("the address that registered it does not load"));
+            }
+            let wait = self.page.options.wait;
+            self.page.until(wait, |seen| seen.tool(name).is_some()).await?;
+            self.page.settle().await?;
+        }
+        let live = self.page.seen.tool(name).cloned();
+        live.ok_or(Stop::Because("it is not there after a fresh load; end a scenario on its screen"))
+    }
+
+    fn crashed(&self, call: &Call) -> bool {
+        judge::crashed(call, self.tool.descriptor.parameters().map(|parameter| parameter.name))
+    }
+
+    fn find(&mut self, rule: Rule, message: String) {
+        self.report.add(Finding::new(&self.tool.descriptor.name, rule, message));
+    }
+}
