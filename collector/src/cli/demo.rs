@@ -1,8 +1,83 @@
-//! `toolwatch demo`.
+//! `toolwatch demo`: a collector with its own data, a sample app and a simulated fleet.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio::net::TcpListener;
+
+use super::settings::ConfigArgs;
+use crate::config::Config;
+use crate::demo;
+use crate::server::Server;
+
+const APP_PORT: u16 = 4600;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Where to serve the sample app [default: 127.0.0.1:4600, or a free port if that is taken]
+    #[arg(long, env = "TOOLWATCH_APP_ADDR", value_name = "ADDR")]
+    app_addr: Option<SocketAddr>,
+    /// How much of the simulated fleet's past to send first
+    #[arg(long, default_value = "24h", value_parser = humantime::parse_duration, value_name = "DURATION")]
+    history: Duration,
+}
 
-pub(super) async fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = apart_from_real_data(args.config.load()?)?;
+    anyhow::ensure!(
+        args.history <= Duration::from_secs(u64::from(config.retention.calls_days) * 86_400),
+        "--history is longer than the {} days for which calls are kept",
+        config.retention.calls_days
+    );
+    let data_dir = config.data_dir.clone();
+    let listener = match args.app_addr {
+        Some(addr) => TcpListener::bind(addr).await,
+        None => TcpListener::bind(&[APP_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)))[..]).await,
+    }
+    .context("cannot serve the sample app; choose another --app-addr")?;
+    let app = listener.local_addr()?;
+
+    let server = Server::start(config).await?;
+    let ingest = format!("http://{}", server.ingest_addr);
+    let console = format!("http://{}", server.admin_addr);
+    demo::start(listener, &ingest, &console, &data_dir, args.history)?;
+    println!(
+        "
+Toolwatch is running a demo. Ctrl-C stops it.
+
+  Console      {console}/
+  Sample app   http://{app}/
+  Metrics      {console}/metrics
+
+The apps named simulated-* are a simulated fleet. A bad release is rolling out to it:
+watch book_table fail. Calls that you make in the sample app appear under sample-app.
+
+Demo data is kept apart from real data. To query it:
+  toolwatch sql --data-dir {data_dir:?} \"SELECT tool, sum(weight) FROM calls GROUP BY tool\"
+"
+    );
+    server.run_until_signal().await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Keeps the user's listeners, engine and alert settings, but nothing that leads to real data.
+fn apart_from_real_data(mut config: Config) -> anyhow::Result<Config> {
+    anyhow::ensure!(
+        config.ingest_addr.ip().is_loopback(),
+        "the demo takes spans without a key, so --ingest-addr must be on loopback, not {}",
+        config.ingest_addr
+    );
+    if config.clickhouse.url.is_some() {
+        tracing::warn!("the demo does not use the configured ClickHouse: it runs the embedded engine");
+    }
+    config.data_dir.push("demo");
+    config.clickhouse = Default::default();
+    config.apps.clear();
+    config.ingest_url = None;
+    config.console_url = None;
+    Ok(config)
 }
