@@ -10,7 +10,7 @@ export default defineConfig(
     "**/generated/",
     "**/*.generated.*",
     ".tools/",
-    "collector/assets/{sdk,console,demo}/",
+    "collector/assets/",
   ]),
   js.configs.recommended,
   typescript.configs.recommended,

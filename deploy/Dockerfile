@@ -30,6 +30,6 @@ USER 10001:10001
 WORKDIR /var/lib/toolwatch
 VOLUME /var/lib/toolwatch
 EXPOSE 4318 9464
-HEALTHCHECK --interval=10s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9464/readyz"]
+HEALTHCHECK --interval=10s --start-period=60s CMD ["curl", "--fail", "--silent", "http://127.0.0.1:9464/healthz"]
 ENTRYPOINT ["toolwatch"]
 CMD ["serve"]

@@ -63,8 +63,9 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: admin }
             timeoutSeconds: 5
+          # Not /readyz, which fails while ClickHouse is down: that is when the spool must take spans.
           readinessProbe:
-            httpGet: { path: /readyz, port: admin }
+            httpGet: { path: /healthz, port: admin }
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
