@@ -1,8 +1,58 @@
-//! `toolwatch export`.
+//! `toolwatch export`: dashboards and alert rules, with the configured thresholds.
+
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use url::Url;
+
+use super::settings::ConfigArgs;
+use crate::alerts::export;
+use crate::config::Config;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// What to write files for
+    target: Target,
+    /// The folder to write to. Files of an earlier export are replaced
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    config: ConfigArgs,
+}
 
-pub(super) async fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// Dashboards, data sources, alert rules and a Slack contact point
+    Grafana,
+    /// Alert rules and an Alertmanager config for Slack
+    Prometheus,
+}
+
+pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = args.config.load_logging("warn")?;
+    let files = match args.target {
+        Target::Grafana => export::grafana(&config.alerts, config.console_url.as_ref())?,
+        Target::Prometheus => export::prometheus(&config.alerts, &console_url(&config)?)?,
+    };
+    for file in files {
+        let path = args.out.join(&file.path);
+        let folder = path.parent().unwrap_or(&args.out);
+        tokio::fs::create_dir_all(folder)
+            .await
+            .with_context(|| format!("cannot create the folder {}", folder.display()))?;
+        tokio::fs::write(&path, file.text).await.with_context(|| format!("cannot write {}", path.display()))?;
+        println!("{}", path.display());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Where links to the console lead when no collector is running to ask.
+pub(super) fn console_url(config: &Config) -> anyhow::Result<Url> {
+    let mut admin = config.admin_addr;
+    if admin.ip().is_unspecified() {
+        admin.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    Ok(config.console_url.clone().map_or_else(|| format!("http://{admin}").parse(), Ok)?)
 }

@@ -1,0 +1,71 @@
+title: Fleet
+description: Every app and tool at a glance, the worst first. Counts are weighted for sampling.
+filtered: true
+panels:
+  - title: Calls
+    style: stat
+    size: [4, 4]
+    unit: short
+    sql: SELECT sum(weight) AS calls FROM calls WHERE $where
+  - title: Failure rate
+    description: Calls that spend the error budget.
+    style: stat
+    size: [4, 4]
+    unit: percentunit
+    limit: 0.01
+    sql: SELECT sumIf(weight, spends_budget) / nullIf(sum(weight), 0) AS rate FROM calls WHERE $where
+  - title: Deadline misses
+    style: stat
+    size: [4, 4]
+    limit: 1
+    sql: SELECT sumIf(weight, outcome = 'deadline_missed') AS misses FROM calls WHERE $where
+  - title: Validation failures
+    style: stat
+    size: [4, 4]
+    limit: 1
+    sql: SELECT sumIf(weight, validation = 'failed') AS failures FROM calls WHERE $where
+  - title: Stale calls
+    style: stat
+    size: [4, 4]
+    limit: 1
+    sql: SELECT sumIf(weight, outcome = 'stale') AS stale FROM calls WHERE $where
+  - title: Sessions with a failure
+    style: stat
+    size: [4, 4]
+    sql: SELECT uniqIf(session, spends_budget AND session != '') AS sessions FROM calls WHERE $where
+  - title: Tools
+    style: table
+    size: [24, 10]
+    units: { failure_rate: percentunit, p95: ms }
+    links:
+      tool: tool?var-app={app}&var-tool={tool}
+      failures: calls?var-app={app}&var-tool={tool}
+    sql: |
+      SELECT app, tool, sum(weight) AS calls, sumIf(weight, spends_budget) AS failures, failures / calls AS failure_rate,
+        sumIf(weight, outcome = 'deadline_missed') AS missed, sumIf(weight, validation = 'failed') AS invalid,
+        sumIf(weight, outcome = 'stale') AS stale, sumIf(weight, outcome = 'handled') AS handled,
+        quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95
+      FROM calls WHERE $where
+      GROUP BY app, tool ORDER BY failures DESC, calls DESC LIMIT 500
+  - title: Calls by device
+    style: bars
+    size: [12, 8]
+    sql: |
+      SELECT $__timeInterval(time) AS at, toString(device) AS series, sum(weight) AS calls
+      FROM calls WHERE $where
+      GROUP BY at, series ORDER BY at
+  - title: Failures by tool
+    style: bars
+    size: [12, 8]
+    sql: |
+      SELECT $__timeInterval(time) AS at, concat(app, ' / ', tool) AS series, sum(weight) AS failures
+      FROM calls WHERE spends_budget AND $where
+      GROUP BY at, series ORDER BY at
+  - title: Failed registrations
+    description: A tool that fails to register gets no calls, so it shows in no other panel.
+    style: table
+    size: [24, 6]
+    sql: |
+      SELECT app, tool, other_attributes['exception.message'] AS error, count() AS failures, max(time) AS last_seen
+      FROM spans WHERE record = 'register' AND other_attributes['toolwatch.registration'] = 'failed' AND $where
+      GROUP BY app, tool, error ORDER BY failures DESC LIMIT 100

@@ -1,0 +1,269 @@
+//! The `[alerts]` section of the config, and which threshold it gives to which tool.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::catalogue::{Kind, Level, Rule, Threshold};
+
+/// A loose target times a burn factor passes 100%, which no share of failures could reach.
+const HIGHEST_BURN_RATIO: f64 = 0.9;
+
+/// The `[alerts]` section of the config.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    #[serde(with = "humantime_serde")]
+    pub(super) interval: Duration,
+    #[serde(with = "humantime_serde")]
+    pub(super) resolve_after: Duration,
+    target: f64,
+    rules: BTreeMap<Rule, Tuning>,
+    mute: Vec<Scope>,
+    overrides: Vec<Override>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            interval: Duration::from_secs(5),
+            resolve_after: Duration::from_secs(60),
+            target: 0.99,
+            rules: BTreeMap::new(),
+            mute: Vec::new(),
+            overrides: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tuning {
+    enabled: Option<bool>,
+    min_count: Option<u32>,
+    ratio: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Override {
+    app: Option<String>,
+    environment: Option<String>,
+    tool: Option<String>,
+    target: Option<f64>,
+    #[serde(default)]
+    rules: BTreeMap<Rule, Tuning>,
+}
+
+/// A set of tools. A name that is left out matches any.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Scope {
+    pub(super) app: Option<String>,
+    pub(super) environment: Option<String>,
+    pub(super) tool: Option<String>,
+}
+
+/// The tools in `scope` and in none of `except`, which all share one threshold.
+pub(super) struct Cell {
+    pub(super) scope: Scope,
+    pub(super) except: Vec<Scope>,
+    pub(super) threshold: Threshold,
+}
+
+impl Scope {
+    pub(super) fn names(&self) -> [Option<&str>; 3] {
+        [self.app.as_deref(), self.environment.as_deref(), self.tool.as_deref()]
+    }
+
+    fn contains(&self, other: &Self) -> bool {
+        self.names().into_iter().zip(other.names()).all(|(ours, theirs)| ours.is_none() || ours == theirs)
+    }
+
+    fn intersection(&self, other: &Self) -> Option<Self> {
+        let both = Self {
+            app: self.app.clone().or_else(|| other.app.clone()),
+            environment: self.environment.clone().or_else(|| other.environment.clone()),
+            tool: self.tool.clone().or_else(|| other.tool.clone()),
+        };
+        other.contains(&both).then_some(both)
+    }
+
+    fn reaches(&self, level: Level) -> bool {
+        match level {
+            Level::Tool => true,
+            Level::App => self.tool.is_none(),
+            Level::Collector => false,
+        }
+    }
+}
+
+impl Override {
+    fn scope(&self) -> Scope {
+        Scope { app: self.app.clone(), environment: self.environment.clone(), tool: self.tool.clone() }
+    }
+}
+
+impl Settings {
+    /// Refuses values that could never work, naming the key.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(
+            (Duration::from_millis(100)..=Duration::from_secs(60)).contains(&self.interval),
+            "alerts.interval: must be from 100ms to 1m, or a short outage could pass between two looks"
+        );
+        check_tuning("alerts", Some(self.target), &self.rules)?;
+        for (index, scope) in self.mute.iter().enumerate() {
+            ensure!(*scope != Scope::default(), "alerts.mute[{index}]: name an app, an environment or a tool to mute");
+        }
+        for (index, entry) in self.overrides.iter().enumerate() {
+            let (key, scope) = (format!("alerts.overrides[{index}]"), entry.scope());
+            ensure!(scope != Scope::default(), "{key}: name the app, environment or tool that it applies to");
+            check_tuning(&key, entry.target, &entry.rules)?;
+            for rule in entry.rules.keys() {
+                ensure!(
+                    scope.reaches(rule.definition().kind.level()),
+                    "{key}.rules.{}: this rule watches more than the override names; set it under [alerts.rules]",
+                    rule.name()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The threshold of `rule` for `subject`, or `None` where it is muted or off. Later overrides win, key by key.
+    pub(super) fn threshold(&self, rule: Rule, subject: &Scope) -> Option<Threshold> {
+        if self.mute.iter().any(|scope| scope.contains(subject)) {
+            return None;
+        }
+        let definition = rule.definition();
+        let (mut threshold, mut target, mut enabled) = (definition.default, self.target, true);
+        let overrides = self.overrides.iter().filter(|entry| entry.scope().contains(subject));
+        for (new_target, rules) in
+            std::iter::once((None, &self.rules)).chain(overrides.map(|entry| (entry.target, &entry.rules)))
+        {
+            target = new_target.unwrap_or(target);
+            if let Some(tuning) = rules.get(&rule) {
+                enabled = tuning.enabled.unwrap_or(enabled);
+                threshold.min_count = tuning.min_count.unwrap_or(threshold.min_count);
+                threshold.ratio = tuning.ratio.unwrap_or(threshold.ratio);
+            }
+        }
+        if let Kind::Burn { factor, .. } = definition.kind {
+            threshold.ratio = ((factor * (1.0 - target) * 1e9).round() / 1e9).min(HIGHEST_BURN_RATIO);
+        }
+        enabled.then_some(threshold)
+    }
+
+    /// Splits all tools into cells that do not overlap, for outputs that cannot look a threshold up.
+    ///
+    /// Once the scopes are closed under intersection, each tool has exactly one narrowest scope.
+    pub(super) fn cells(&self, rule: Rule) -> Vec<Cell> {
+        let kind = rule.definition().kind;
+        let tuned = self.overrides.iter().filter(|entry| {
+            entry.rules.contains_key(&rule) || (entry.target.is_some() && matches!(kind, Kind::Burn { .. }))
+        });
+        let mut scopes = BTreeSet::from([Scope::default()]);
+        for scope in
+            tuned.map(Override::scope).chain(self.mute.iter().cloned()).filter(|scope| scope.reaches(kind.level()))
+        {
+            let narrower: Vec<_> = scopes.iter().filter_map(|known| known.intersection(&scope)).collect();
+            scopes.extend(narrower);
+        }
+        let cell = |scope: &Scope| {
+            let inside: Vec<_> = scopes.iter().filter(|other| *other != scope && scope.contains(other)).collect();
+            let widest = inside.iter().filter(|one| !inside.iter().any(|other| other != *one && other.contains(one)));
+            let except = widest.map(|scope| (*scope).clone()).collect();
+            Some(Cell { scope: scope.clone(), except, threshold: self.threshold(rule, scope)? })
+        };
+        scopes.iter().filter_map(cell).collect()
+    }
+}
+
+fn check_tuning(key: &str, target: Option<f64>, rules: &BTreeMap<Rule, Tuning>) -> Result<()> {
+    if let Some(target) = target {
+        ensure!(target > 0.0 && target < 1.0, "{key}.target: {target} is not between 0 and 1; write 0.99 for 99%");
+    }
+    for (rule, tuning) in rules {
+        let key = format!("{key}.rules.{}", rule.name());
+        ensure!(tuning.min_count != Some(0), "{key}.min_count: must be at least 1");
+        if let Some(ratio) = tuning.ratio {
+            let kind = rule.definition().kind;
+            ensure!(
+                !matches!(kind, Kind::Burn { .. }),
+                "{key}.ratio: a burn rule takes its ratio from `target`; set that"
+            );
+            ensure!(kind.level() == Level::Tool, "{key}.ratio: this rule has only a `min_count`");
+            ensure!(
+                ratio > 0.0 && ratio <= 1.0,
+                "{key}.ratio: {ratio} is not above 0 and at most 1; write 0.5 for 50%"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(text: &str) -> Result<Settings> {
+        let settings: Settings = toml::from_str(text)?;
+        settings.validate()?;
+        Ok(settings)
+    }
+
+    #[test]
+    fn every_tool_is_in_the_one_cell_that_has_its_threshold() {
+        let settings = settings(
+            r#"
+            mute = [{ environment = "staging", app = "b" }]
+            overrides = [
+                { app = "a", rules.tool_down = { min_count = 3 } },
+                { tool = "x", rules.tool_down = { ratio = 0.2, min_count = 4 } },
+                { environment = "staging", rules.tool_down = { enabled = false } },
+                { app = "a", environment = "staging", rules.tool_down = { enabled = true } },
+            ]"#,
+        )
+        .unwrap();
+        let cells = settings.cells(Rule::ToolDown);
+        for app in ["a", "b", "c"] {
+            for (environment, tool) in [("staging", "x"), ("staging", "y"), ("", "x"), ("", "y")] {
+                let subject =
+                    Scope { app: Some(app.into()), environment: Some(environment.into()), tool: Some(tool.into()) };
+                let holds =
+                    |cell: &&Cell| cell.scope.contains(&subject) && !cell.except.iter().any(|s| s.contains(&subject));
+                let found: Vec<_> = cells.iter().filter(holds).map(|cell| cell.threshold).collect();
+                assert_eq!(found, Vec::from_iter(settings.threshold(Rule::ToolDown, &subject)), "{subject:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_loose_target_still_leaves_a_burn_that_can_fire() {
+        let ratio = |text| settings(text).unwrap().threshold(Rule::FastBurn, &Scope::default()).unwrap().ratio;
+        assert_eq!(ratio(""), 0.144);
+        assert_eq!(ratio("target = 0.9"), 0.9);
+    }
+
+    #[test]
+    fn a_value_that_cannot_work_is_refused_by_name() {
+        for (text, cause) in [
+            ("target = 99", "write 0.99"),
+            ("target = nan", "alerts.target"),
+            ("interval = '0s'", "alerts.interval"),
+            ("rules.tool_dwon.ratio = 0.5", "tool_dwon"),
+            ("rules.tool_down.ratio = 50", "alerts.rules.tool_down.ratio"),
+            ("rules.tool_down.min_count = 0", "at least 1"),
+            ("rules.fast_burn.ratio = 0.5", "`target`"),
+            ("rules.app_silent.ratio = 0.5", "only a `min_count`"),
+            ("mute = [{}]", "alerts.mute[0]"),
+            ("mute = [{ env = 'x' }]", "environment"),
+            ("overrides = [{ tool = 'x', rules.app_silent.min_count = 5 }]", "alerts.overrides[0].rules.app_silent"),
+        ] {
+            let error = settings(text).unwrap_err().to_string();
+            assert!(error.contains(cause), "{text}: {error}");
+        }
+    }
+}
