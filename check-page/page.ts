@@ -1,22 +1,25 @@
 // What `toolwatch check` runs in every document, before the SDK and the page's own scripts.
 // It reports through a DevTools binding, and the check calls the functions of `__toolwatchPage`.
 
+import type { Options, SpanRecord } from "../sdk-wasm/src/types.js";
+
 type Execute = (this: unknown, input: unknown, client?: { signal?: AbortSignal }) => unknown;
 type Tool = { name: string; execute: Execute };
 type Context = { registerTool(tool: Tool, ...rest: unknown[]): unknown };
 /** Read by `collector/src/check/observed.rs`. */
-type Note = { export: string } | { settled: { tool: string; after_abort_ms: number } };
+type Note =
+  | { record: SpanRecord }
+  | { app: { name: string; release: string | undefined; error_messages: boolean } }
+  | { settled: { tool: string; after_abort_ms: number } };
+/** The page's one SDK. Every later copy, by tag or in a bundle, hands its calls to this one. */
+type SharedSdk = { join(options: Options): void; setConsent(granted: boolean): void };
 
 declare const __toolwatchNote: (json: string) => void;
-declare const Toolwatch: { init(options: object): unknown };
+declare const Toolwatch: { init(options: Options): unknown };
 declare const ModelContext: { prototype: Context } | undefined;
 
 function note(message: Note): void {
   __toolwatchNote(JSON.stringify(message));
-}
-
-function forward(otlp: Uint8Array): void {
-  note({ export: btoa(Array.from(otlp, (byte) => String.fromCharCode(byte)).join("")) });
 }
 
 /** The browser answers a cancel at once, so only the page can tell how long the tool ran on. */
@@ -49,8 +52,21 @@ const page = {
     Toolwatch.init({
       app: "toolwatch-check",
       endpoint: location.origin,
+      storage: false,
+      fetch: async () => new Response(),
+      beforeSend: (record) => note({ record }),
       ...(profile === "chrome" && { deadlineMs: 0 }),
     });
+    const sdk = Reflect.get(globalThis, Symbol.for("toolwatch")) as SharedSdk;
+    const { join } = sdk;
+    // The app's options decide the verdicts, but may not hide a call from the check.
+    sdk.setConsent = () => {};
+    sdk.join = (options) => {
+      const { app, release, errorMessages, tools = {} } = options;
+      note({ app: { name: app, release: release?.toString(), error_messages: errorMessages !== false } });
+      const unsampled = Object.entries(tools).map(([name, tool]) => [name, { ...tool, sampleRate: 1, capture: {} }]);
+      join({ ...options, tools: Object.fromEntries(unsampled) });
+    };
   },
 
   describe() {
@@ -83,6 +99,4 @@ const page = {
   },
 };
 
-Object.assign(globalThis, { __toolwatchPage: page, __toolwatchCheck: forward });
-
-export {};
+Object.assign(globalThis, { __toolwatchPage: page });

@@ -5,9 +5,6 @@
   function note(message) {
     __toolwatchNote(JSON.stringify(message));
   }
-  function forward(otlp) {
-    note({ export: btoa(Array.from(otlp, (byte) => String.fromCharCode(byte)).join("")) });
-  }
   function timingAborts(tool) {
     const run = tool?.execute;
     if (typeof run !== "function") return tool;
@@ -34,8 +31,21 @@
       Toolwatch.init({
         app: "toolwatch-check",
         endpoint: location.origin,
+        storage: false,
+        fetch: async () => new Response(),
+        beforeSend: (record) => note({ record }),
         ...profile === "chrome" && { deadlineMs: 0 }
       });
+      const sdk = Reflect.get(globalThis, /* @__PURE__ */ Symbol.for("toolwatch"));
+      const { join } = sdk;
+      sdk.setConsent = () => {
+      };
+      sdk.join = (options) => {
+        const { app, release, errorMessages, tools = {} } = options;
+        note({ app: { name: app, release: release?.toString(), error_messages: errorMessages !== false } });
+        const unsampled = Object.entries(tools).map(([name, tool]) => [name, { ...tool, sampleRate: 1, capture: {} }]);
+        join({ ...options, tools: Object.fromEntries(unsampled) });
+      };
     },
     describe() {
       const shown = document.body?.innerText.trim() || document.querySelector("img, svg, canvas, video");
@@ -63,5 +73,5 @@
       Reflect.deleteProperty(globalThis, "ModelContext");
     }
   };
-  Object.assign(globalThis, { __toolwatchPage: page, __toolwatchCheck: forward });
+  Object.assign(globalThis, { __toolwatchPage: page });
 })();

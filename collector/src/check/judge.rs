@@ -82,6 +82,7 @@ pub(super) fn conduct(call: &Call) -> Vec<Finding> {
         calls: 1,
         glasses_is_error: relies_on_is_error.into(),
         glasses_non_text: call.record.flag("toolwatch.result.non_text").into(),
+        unmonitored_registrations: (call.end == End::Answered && call.record.name.is_empty()).into(),
         ..Traffic::default()
     });
     match call.end {

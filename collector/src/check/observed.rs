@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::devtools::well_formed;
-use super::record::Record;
+use super::record::{App, Record};
 use crate::lint::Descriptor;
 
 /// A tool as the browser lists it.
@@ -26,7 +26,8 @@ pub(super) struct Tool {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Note {
-    Export(String),
+    Record(Record),
+    App(App),
     Settled { tool: String, after_abort_ms: f64 },
 }
 
@@ -47,6 +48,7 @@ pub(super) struct Observed {
     /// `WebMCP.toolResponded` events by invocation.
     pub(super) responses: HashMap<String, Value>,
     pub(super) records: Vec<Record>,
+    pub(super) app: Option<App>,
     /// For each aborted call that has ended: its tool, and how long it ran on.
     pub(super) wound_down: Vec<(String, f64)>,
     /// The current document's uncaught errors.
@@ -144,7 +146,8 @@ impl Observed {
     /// The page can call the binding too, so what does not parse is passed over.
     fn noted(&mut self, payload: &str) {
         match serde_json::from_str(&well_formed(payload)) {
-            Ok(Note::Export(export)) => self.records.extend(Record::decode(&export)),
+            Ok(Note::Record(record)) => self.records.push(record),
+            Ok(Note::App(app)) => self.app = Some(app),
             Ok(Note::Settled { tool, after_abort_ms }) => self.wound_down.push((tool, after_abort_ms)),
             Err(_) => {}
         }

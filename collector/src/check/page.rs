@@ -45,6 +45,8 @@ impl<'a> Page<'a> {
         }
         page.command("WebMCP.enable", json!({})).await.with_context(|| page.no_webmcp())?;
         page.command("Runtime.addBinding", json!({ "name": "__toolwatchNote" })).await?;
+        // A strict policy refuses the SDK's wasm, and an injected copy has no fallback file to load.
+        page.command("Page.setBypassCSP", json!({ "enabled": true })).await?;
         page.run_on_load(PAGE_SCRIPT).await?;
         page.run_on_load(SDK).await?;
         page.run_on_load(&invocation("start", json!(options.profile))).await?;

@@ -217,6 +217,7 @@ impl Prober<'_, '_> {
         match call.end {
             End::TimedOut { .. } => Err(Stop::Because("it did not answer")),
             End::Navigated => Err(Stop::Because("it left the page")),
+            End::Answered if call.record.name.is_empty() => Err(Stop::Because("the SDK cannot see its calls")),
             End::Answered | End::Cancelled { .. } => Ok(call),
         }
     }

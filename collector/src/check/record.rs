@@ -1,48 +1,34 @@
 //! What the injected SDK reports: the spans that it would have sent to a collector.
 
-use std::collections::BTreeMap;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
-use crate::model::Attributes;
-use crate::otlp::{self, Encoding};
-
-#[derive(Debug, Clone, Default)]
+/// One span.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Record {
     pub(super) name: String,
-    pub(super) trace_id: [u8; 16],
-    pub(super) span_id: [u8; 8],
-    pub(super) attributes: BTreeMap<String, String>,
-    pub(super) resource: BTreeMap<String, String>,
+    pub(super) trace_id: String,
+    pub(super) span_id: String,
+    pub(super) attributes: Map<String, Value>,
+}
+
+/// What the page told its own copy of the SDK.
+#[derive(Deserialize)]
+pub(super) struct App {
+    pub(super) name: String,
+    pub(super) release: Option<String>,
+    pub(super) error_messages: bool,
 }
 
 impl Record {
-    /// The records in one OTLP protobuf export, given in base64.
-    pub(super) fn decode(export: &str) -> Vec<Self> {
-        let owned = |attributes: &Attributes| {
-            attributes.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
-        };
-        let bytes = BASE64_STANDARD.decode(export).unwrap_or_default();
-        let mut records = Vec::new();
-        for group in otlp::decode(&bytes, Encoding::Protobuf).unwrap_or_default() {
-            records.extend(group.scopes.iter().flat_map(|(_, _, spans)| spans).map(|span| Self {
-                name: span.name.to_string(),
-                trace_id: span.trace_id,
-                span_id: span.span_id,
-                attributes: owned(&span.attributes),
-                resource: owned(&group.resource),
-            }));
-        }
-        records
-    }
-
     /// An attribute; empty where it is absent.
     pub(super) fn text(&self, key: &str) -> &str {
-        self.attributes.get(key).map_or("", String::as_str)
+        self.attributes.get(key).and_then(Value::as_str).unwrap_or_default()
     }
 
     pub(super) fn flag(&self, key: &str) -> bool {
-        self.text(key) == "true"
+        self.attributes.get(key) == Some(&Value::Bool(true))
     }
 
     pub(super) fn is_call_of(&self, tool: &str) -> bool {

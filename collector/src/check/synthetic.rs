@@ -1,6 +1,5 @@
 //! Sends a scenario's calls to a collector, under an environment of their own.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -8,13 +7,10 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::call::{Call, Source};
-use super::record::Record;
+use super::record::{App, Record};
 use super::{Options, Profile, judge};
 use crate::lint::printable;
-use crate::model::{Outcome, Span};
-
-/// The app that `check-page/` names to the SDK, until the page's own `init` names another.
-const PLACEHOLDER_APP: &str = "toolwatch-check";
+use crate::model::{Device, Outcome, Span};
 
 /// A collector, and the app that the calls belong to.
 pub struct Destination {
@@ -28,9 +24,16 @@ pub struct Destination {
 
 impl Destination {
     /// Gives the number of calls sent.
-    pub(super) async fn send(&self, options: &Options, calls: &[Call], records: &[Record]) -> anyhow::Result<usize> {
-        let spans: Vec<_> = calls.iter().filter(|call| call.source == Source::Scenario).map(span).collect();
-        let resource = key_values(self.resource(options, records));
+    pub(super) async fn send(&self, options: &Options, calls: &[Call], app: Option<&App>) -> anyhow::Result<usize> {
+        let messages = app.is_none_or(|app| app.error_messages);
+        let calls = calls.iter().filter(|call| call.source == Source::Scenario);
+        let spans: Vec<_> = calls.map(|call| span(call, messages)).collect();
+        let resource = key_values(&json!({
+            "service.name": self.app.as_deref().or(app.map(|app| &*app.name)).or(options.url.host_str()),
+            "service.version": app.and_then(|app| app.release.as_ref()),
+            "deployment.environment.name": "synthetic",
+            "toolwatch.device": if options.profile == Profile::Meta { Device::Glasses } else { Device::Desktop },
+        }));
         let body = json!({ "resourceSpans": [{
             "resource": { "attributes": resource },
             "scopeSpans": [{ "scope": { "name": "toolwatch check" }, "spans": spans }],
@@ -54,52 +57,49 @@ impl Destination {
         }
         Ok(spans.len())
     }
-
-    fn resource(&self, options: &Options, records: &[Record]) -> BTreeMap<String, String> {
-        let named_by_page = records
-            .iter()
-            .rev()
-            .map(|record| &record.resource)
-            .find(|resource| resource.get("service.name").is_some_and(|app| app != PLACEHOLDER_APP));
-        let mut resource = named_by_page.cloned().unwrap_or_default();
-        let host = options.url.host_str().unwrap_or_default();
-        let app = self.app.clone().or(resource.remove("service.name")).unwrap_or(host.to_owned());
-        let device = if options.profile == Profile::Meta { "glasses" } else { "desktop" };
-        resource.remove("toolwatch.sent_at");
-        resource.insert("service.name".into(), app);
-        resource.insert("deployment.environment.name".into(), "synthetic".into());
-        resource.insert("toolwatch.device".into(), device.into());
-        resource
-    }
 }
 
 /// The SDK's record of the call, with the outcome and the time that the caller saw.
-fn span(call: &Call) -> Value {
+fn span(call: &Call, error_messages: bool) -> Value {
     let Record { mut trace_id, mut span_id, mut attributes, .. } = call.record.clone();
-    if span_id == [0; 8] {
-        fastrand::fill(&mut trace_id);
-        fastrand::fill(&mut span_id);
+    if span_id.is_empty() {
+        trace_id = format!("{:032x}", fastrand::u128(1..));
+        span_id = format!("{:016x}", fastrand::u64(1..));
+    }
+    if !error_messages {
+        attributes.retain(|key, _| key == "exception.type" || !key.contains("exception."));
     }
     let outcome = call.outcome.as_str();
-    let changed = attributes.insert("toolwatch.outcome".into(), outcome.into()).as_deref() != Some(outcome);
-    if changed && call.outcome != Outcome::Ok {
+    if call.outcome != Outcome::Ok && call.record.text("toolwatch.outcome") != outcome {
         attributes.insert("error.type".into(), outcome.into());
     }
+    attributes.insert("toolwatch.outcome".into(), outcome.into());
     attributes.insert("gen_ai.operation.name".into(), "execute_tool".into());
-    attributes.insert("gen_ai.tool.name".into(), call.tool.clone());
+    attributes.insert("gen_ai.tool.name".into(), call.tool.as_str().into());
     let start = call.started.as_nanosecond();
     json!({
-        "traceId": hex::encode(trace_id),
-        "spanId": hex::encode(span_id),
+        "traceId": trace_id,
+        "spanId": span_id,
         "name": format!("execute_tool {}", call.tool),
         "kind": 1,
         "startTimeUnixNano": start.to_string(),
         "endTimeUnixNano": (start + i128::from(call.duration_ms) * 1_000_000).to_string(),
-        "attributes": key_values(attributes),
+        "attributes": key_values(&attributes.into()),
         "status": { "code": if call.outcome == Outcome::Ok { 0 } else { Span::STATUS_ERROR } },
     })
 }
 
-fn key_values(attributes: BTreeMap<String, String>) -> Value {
-    attributes.into_iter().map(|(key, value)| json!({ "key": key, "value": { "stringValue": value } })).collect()
+/// A flat JSON object as OTLP attributes, less its nulls.
+fn key_values(object: &Value) -> Value {
+    let key_value = |(key, value): (&String, &Value)| {
+        let kind = match value {
+            Value::String(_) => "stringValue",
+            Value::Bool(_) => "boolValue",
+            Value::Number(number) if number.is_i64() => "intValue",
+            Value::Number(_) => "doubleValue",
+            _ => return None,
+        };
+        Some(json!({ "key": key, "value": { kind: value } }))
+    };
+    object.as_object().into_iter().flatten().filter_map(key_value).collect()
 }

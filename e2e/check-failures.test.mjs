@@ -1,0 +1,94 @@
+// Whatever goes wrong, `toolwatch check` ends with the cause and leaves no browser running.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { assertCouldNotRun, assertFound, check, file, folder, serveApp } from "./check/support.mjs";
+import { serveSite } from "./support/browser.mjs";
+import { eventually } from "./support/process.mjs";
+
+const ping = `read("ping", undefined, () => "pong");`;
+
+describe("check", { concurrency: 2 }, () => {
+  test("with no browser, or a program that is none", async (t) => {
+    const { url } = await serveApp(t, { source: ping });
+    assertCouldNotRun(await check(url, [], { env: { PATH: folder() } }), /no browser found.*--browser/);
+    assertCouldNotRun(await check(url, ["--browser", `${folder()}/chrome`]), /no browser at/);
+    const broken = file("broken", "#!/bin/sh\necho libnss3 is missing >&2\n", { mode: 0o755 });
+    assertCouldNotRun(await check(url, ["--browser", broken]), /did not start[^]*libnss3 is missing/);
+  });
+
+  test("with a browser that has no WebMCP", async (t) => {
+    const { url } = await serveApp(t, { source: ping });
+    assertCouldNotRun(await check(url, [], { flags: "--disable-blink-features=WebMCP" }), /has no WebMCP/);
+  });
+
+  test("with a page that is down, missing, silent or stuck", async (t) => {
+    const site = await serveSite({ "/silent": () => {}, "/dropped": (request) => request.socket.destroy() });
+    t.after(site.stop);
+    assertCouldNotRun(await check(`${site.url}/dropped`), /could not open .*ERR_EMPTY_RESPONSE/);
+    assertCouldNotRun(await check(`${site.url}/missing`), /could not open .*answered 404/);
+    assertCouldNotRun(await check(`${site.url}/silent`, ["--timeout", "5s"]), /did not load within 5s/);
+    const stuck = await serveApp(t, { source: "for (;;);" });
+    assertCouldNotRun(await check(stuck.url, ["--timeout", "5s"]), /did not load within 5s/);
+  });
+
+  test("with a bad scenario file, before any browser starts", async (t) => {
+    const { url } = await serveApp(t, { source: ping });
+    for (const [contents, cause] of [
+      ["steps:\n  - go: /\n  - cal: ping\n", /unknown field `cal`.* line 3/],
+      ["steps:\n  - call: ping\n    expect:\n      outcom: ok\n", /unknown field `outcom`.* line 4/],
+      ["steps:\n  - call: ping\n    expect: {outcome: fine}\n", /unknown variant `fine`.* line 3/],
+      ["steps:\n  - call: ping\n    expect: {within: 200}\n", /unit.* line 3/],
+      ["steps:\n  - go: /\n  - go: /\n    call: ping\n", /exactly one of.* line 3/],
+      ["steps:\n  - click: #home\n", /quote one that starts with #.* line 2/],
+      ["steps:\n  - go: /\n    expect: {}\n", /belong to a `call` step.* line 2/],
+      ['{"steps": [\n{"call": "ping"},\n{"gon": "ping"}]}', /unknown field `gon`.* line 3/],
+      ["steps: []", /no steps/],
+    ]) {
+      const scenario = file("scenario.yaml", contents);
+      assertCouldNotRun(await check(url, ["--scenario", scenario], { env: { PATH: folder() } }), cause);
+    }
+  });
+
+  test("with a tool that hangs, and goes on to the next", async (t) => {
+    const { url } = await serveApp(t, { source: `read("hangs", undefined, () => new Promise(() => {})); ${ping}` });
+    const result = await check(url);
+    assertFound(result, 1, ["hangs deadline_missed", "hangs ignores_cancellation"]);
+    assert.deepEqual(result.report.calls.map(({ outcome }) => outcome), ["deadline_missed", "ok"]);
+    assert.ok(result.report.calls[0].duration_ms >= 10_000);
+  });
+
+  test("with tools that block the page, leave it, open a dialog or cut an emoji", async (t) => {
+    const source = `
+      read("spins", undefined, () => { for (;;); });
+      read("leaves", undefined, () => new Promise(() => location.assign("/elsewhere")));
+      read("asks", undefined, () => String(confirm("Sure?")));
+      read("cuts", undefined, () => "😀".slice(0, 1), "Half an emoji: " + "😀".slice(0, 1));`;
+    const { url } = await serveApp(t, { source });
+    const result = await check(url, ["--profile", "chrome", "--timeout", "6s"]);
+    assertFound(result, 1, ["spins deadline_missed", "leaves navigates_during_call"]);
+    assert.deepEqual(result.report.calls.map(({ outcome }) => outcome), ["deadline_missed", "abandoned", "ok", "ok"]);
+  });
+
+  test("when it is interrupted", async (t) => {
+    const app = await serveApp(t, { source: `read("hangs", undefined, () => fetch("/hang"))` }, { routes: { "/hang": () => {} } });
+    const started = (child) => eventually("the call", () => app.requests.includes("GET /hang")).then(() => child.kill("SIGINT"));
+    assertCouldNotRun(await check(app.url, [], { started }), /interrupted/);
+  });
+
+  test("on plain HTTP, where the page gets no WebMCP", async (t) => {
+    const { url } = await serveApp(t, { source: ping });
+    const flags = "--host-resolver-rules='MAP * 127.0.0.1'";
+    const result = await check(url.replace("127.0.0.1", "shop.test"), ["--wait", "1s"], { flags });
+    assertFound(result, 1, ["no_tools", "not_https"]);
+  });
+
+  test("where a polyfill captures a tool, and --call names one that is not there", async (t) => {
+    const source = `${ping}
+      Object.defineProperty(document, "modelContext", { value: { registerTool() {} } });
+      Toolwatch.init({ app: "shop", endpoint: location.origin });
+      read("captured", undefined, () => "unheard");`;
+    const result = await check((await serveApp(t, { source })).url, ["--call", "pnig"]);
+    assertFound(result, 2, ["captured registration_captured"]);
+    assert.match(result.stderr, /--call pnig: the page registered no such tool/);
+  });
+});

@@ -1,0 +1,62 @@
+// What `toolwatch check` sends, and what it keeps to itself.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { assertCouldNotRun, assertFound, check, serveApp } from "./check/support.mjs";
+import { startCollector } from "./support/collector.mjs";
+import { eventually, root, scratch } from "./support/process.mjs";
+
+const posts = (app) => app.requests.filter((request) => !request.startsWith("GET"));
+
+describe("check", { concurrency: 2 }, () => {
+  test("sends the scenario's calls alone, as synthetic, and silences the page's own SDK", async (t) => {
+    const head = `<script src="/sdk.js" data-app="shop" data-release="1.4.2" data-environment="production"></script>`;
+    const app = await serveApp(t, { file: "sound.js" }, { head });
+    const config = `[apps.shop]\nkeys = ["pk_check_test"]\norigins = ["${new URL(app.url).origin}"]\n`;
+    const collector = await startCollector({ config });
+    t.after(() => collector.stop());
+
+    const steps = [{ call: "forecast", input: { city: "Oslo", unit: "metric", days: 2 } }, { call: "place_order" }];
+    const result = await check(app.url, ["--endpoint", collector.ingest, "--key", "pk_check_test"], { steps });
+    assertFound(result, 0, []);
+    assert.ok(result.report.calls.some(({ source, validation }) => source === "derived" && validation === "failed"));
+    assert.deepEqual(posts(app), []);
+
+    const query = "SELECT app, environment, release, device, tool, outcome, validation FROM calls ORDER BY tool";
+    const rows = await eventually("the calls", () => collector.sql(query).then((rows) => rows.length > 0 && rows));
+    assert.deepEqual(rows, [
+      ["shop", "synthetic", "1.4.2", "glasses", "forecast", "ok", "passed"],
+      ["shop", "synthetic", "1.4.2", "glasses", "place_order", "ok", "unchecked"],
+    ]);
+    const refused = await check(app.url, ["--endpoint", collector.ingest, "--key", "pk_wrong"], { steps });
+    assertCouldNotRun(refused, /did not take the scenario's calls \(40[13]/);
+  });
+
+  test("judges by the options of an SDK that the app bundles, which sends nothing", async (t) => {
+    const source = `
+      import { callOf, init } from ${JSON.stringify(join(root, "sdk-wasm/src/index.ts"))};
+      const watch = init({ app: "shop", endpoint: location.origin, tools: { pay: { routes: ["/basket"] } } });
+      write("pay", undefined, () => "paid");
+      write("stock", undefined, () => (callOf().expected(), { error: "sold out" }));
+      write("flush", undefined, () => watch.flush().then(() => "flushed"));`;
+    const app = await serveApp(t, { source });
+    const steps = [
+      { call: "pay", expect: { outcome: "stale" } },
+      { call: "stock", expect: { outcome: "handled" } },
+      { call: "flush" },
+    ];
+    assertFound(await check(app.url, [], { steps }), 0, []);
+    assert.deepEqual(posts(app), []);
+  });
+
+  test("stays signed in through the user's browser profile", async (t) => {
+    const source = `
+      if (location.pathname === "/sign-in") document.cookie = "user=1; max-age=600";
+      if (document.cookie) write("orders", undefined, () => "none");`;
+    const { url } = await serveApp(t, { source });
+    const profile = ["--user-data-dir", scratch(), "--profile", "chrome"];
+    assertFound(await check(`${url}sign-in`, profile), 0, []);
+    assertFound(await check(url, profile), 0, []);
+    assertFound(await check(url, ["--wait", "1s", "--profile", "chrome"]), 1, ["no_tools"]);
+  });
+});
