@@ -1,0 +1,188 @@
+//! Single calls and spans, from the raw rows.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::scope::nanos;
+use super::{Scope, rows};
+use crate::model::{Device, Outcome, Validation};
+use crate::store::{Error, Store};
+
+/// The most spans that are returned for one trace or session.
+pub const SPAN_LIMIT: usize = 5000;
+const HOUR_NANOS: i64 = 3_600_000_000_000;
+
+/// One stored call. The fields are described in docs/api.md.
+#[derive(Debug, Deserialize, Serialize)]
+#[expect(missing_docs)]
+pub struct Call {
+    pub time: Timestamp,
+    #[serde(alias = "trace")]
+    pub trace_id: String,
+    #[serde(alias = "span")]
+    pub span_id: String,
+    pub app: String,
+    pub environment: String,
+    pub release: String,
+    pub tool: String,
+    pub outcome: Outcome,
+    pub validation: Validation,
+    pub duration_ms: f64,
+    pub device: Device,
+    pub session: String,
+    pub path: String,
+    pub weight: f64,
+    pub error_type: String,
+    pub error_message: String,
+    #[serde(alias = "error_group_hex")]
+    pub error_group: String,
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// A call or any other span. The fields are described in docs/api.md.
+#[derive(Debug, Deserialize, Serialize)]
+#[expect(missing_docs)]
+pub struct Span {
+    pub time: Timestamp,
+    #[serde(alias = "trace")]
+    pub trace_id: String,
+    #[serde(alias = "span")]
+    pub span_id: String,
+    #[serde(alias = "parent")]
+    pub parent_span_id: String,
+    pub name: String,
+    #[serde(alias = "record_name")]
+    pub record: String,
+    pub app: String,
+    pub environment: String,
+    pub release: String,
+    pub device: Device,
+    pub duration_ms: f64,
+    pub status: String,
+    pub status_message: String,
+    pub attributes: BTreeMap<String, String>,
+    #[serde(alias = "resource_attributes")]
+    pub resource: BTreeMap<String, String>,
+    #[serde(alias = "span_events")]
+    pub events: Vec<Value>,
+}
+
+/// A tool that changes state succeeded after its deadline.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct LateSuccess {
+    time: Timestamp,
+    #[serde(alias = "trace")]
+    trace_id: String,
+    session: String,
+    release: String,
+    duration_ms: f64,
+}
+
+/// The place of a call in the newest-first order.
+#[derive(Clone, Debug)]
+pub struct Cursor {
+    time: i64,
+    /// The span id, then the trace id, in hex.
+    ids: String,
+}
+
+impl Cursor {
+    /// Where the page after `call` begins.
+    pub fn after(call: &Call) -> Self {
+        Self { time: nanos(call.time), ids: format!("{}{}", call.span_id, call.trace_id) }
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.time, self.ids)
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (time, ids) = text.split_once('-').ok_or(())?;
+        hex::decode_to_slice(ids, &mut [0; 24]).map_err(drop)?;
+        Ok(Self { time: time.parse().map_err(drop)?, ids: ids.to_owned() })
+    }
+}
+
+/// What narrows a list of calls, beyond its [`Scope`].
+#[derive(Debug, Default)]
+pub struct CallFilter {
+    /// Any of these; all when empty.
+    pub outcomes: Vec<Outcome>,
+    /// Only this verdict.
+    pub validation: Option<Validation>,
+    /// Only this session, unless empty.
+    pub session: String,
+    /// Only this error group, unless 0.
+    pub error_group: u64,
+    /// Only calls after this one.
+    pub after: Option<Cursor>,
+}
+
+pub(super) fn names(outcomes: &[Outcome]) -> Vec<&'static str> {
+    outcomes.iter().map(|outcome| outcome.as_str()).collect()
+}
+
+impl Store {
+    /// The newest `limit` calls that match.
+    ///
+    /// The table is not sorted by time alone, so the range is read backwards in growing slices:
+    /// most pages are filled by the first one.
+    pub async fn calls(&self, scope: &Scope, filter: &CallFilter, limit: usize) -> Result<Vec<Call>, Error> {
+        let after = filter.after.as_ref();
+        let start = nanos(scope.since);
+        let mut to = after.map_or(i64::MAX, |cursor| cursor.time.saturating_add(1)).min(scope.end_nanos());
+        let anchor = to.min(nanos(Timestamp::now()));
+        let slices = [1, 24, 7 * 24].map(|hours| anchor - hours * HOUR_NANOS);
+        let mut calls = Vec::new();
+        for from in slices.into_iter().chain([start]).map(|from| from.max(start)) {
+            if calls.len() >= limit || from >= to {
+                break;
+            }
+            let query = self
+                .scoped(include_str!("sql/calls.sql"), scope)
+                .param("from", from)
+                .param("to", to)
+                .param("outcomes", names(&filter.outcomes))
+                .param("validation", filter.validation.map_or("", |verdict| verdict.as_str()))
+                .param("session", &filter.session)
+                .param("error_group", filter.error_group)
+                .param("after_time", after.map_or(0, |cursor| cursor.time.min(to)))
+                .param("after_ids", after.map_or("", |cursor| &cursor.ids))
+                .param("limit", limit - calls.len());
+            calls.append(&mut rows(query).await?);
+            to = from;
+        }
+        Ok(calls)
+    }
+
+    /// A trace's spans, oldest first, and one more than [`SPAN_LIMIT`] at most.
+    pub async fn trace(&self, id: [u8; 16]) -> Result<Vec<Span>, Error> {
+        self.spans("trace_id = toFixedString(unhex({id:String}), 16)", &hex::encode(id)).await
+    }
+
+    /// A session's spans, oldest first, and one more than [`SPAN_LIMIT`] at most.
+    pub async fn session(&self, id: &str) -> Result<Vec<Span>, Error> {
+        self.spans("session = {id:String}", id).await
+    }
+
+    async fn spans(&self, condition: &'static str, id: &str) -> Result<Vec<Span>, Error> {
+        let sql = include_str!("sql/spans.sql").replace("$match", condition);
+        rows(self.query(&sql).param("id", id).param("limit", SPAN_LIMIT + 1)).await
+    }
+
+    /// The latest few late successes.
+    pub async fn late_successes(&self, scope: &Scope) -> Result<Vec<LateSuccess>, Error> {
+        rows(self.scoped(include_str!("sql/late_results.sql"), scope)).await
+    }
+}

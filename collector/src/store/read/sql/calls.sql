@@ -1,0 +1,17 @@
+SELECT
+    time, lower(hex(c.trace_id)) AS trace, lower(hex(c.span_id)) AS span,
+    app, environment, release, tool, outcome, validation, duration_ns / 1e6 AS duration_ms,
+    device, session, path, weight, error_type, error_message,
+    if(c.error_group = 0, '', leftPad(lower(hex(c.error_group)), 16, '0')) AS error_group_hex,
+    attributes
+FROM calls AS c
+WHERE $filters AND $tool
+    AND time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
+    AND (empty({outcomes:Array(String)}) OR has({outcomes:Array(String)}, toString(outcome)))
+    AND ({validation:String} = '' OR toString(validation) = {validation:String})
+    AND ({session:String} = '' OR session = {session:String})
+    AND ({error_group:UInt64} = 0 OR error_group = {error_group:UInt64})
+    AND ({after_ids:String} = '' OR time < fromUnixTimestamp64Nano({after_time:Int64}, 'UTC')
+        OR concat(span_id, trace_id) < unhex({after_ids:String}))
+ORDER BY time DESC, span_id DESC, trace_id DESC
+LIMIT {limit:UInt32}

@@ -1,0 +1,16 @@
+-- Per tool, the version in use comes first: of those seen in the latest hour, the newest.
+SELECT app, tool, fingerprint, first AS since, last AS until, releases, descriptor
+FROM
+(
+    SELECT app, tool, fingerprint, min(first_seen) AS first, max(last_seen) AS last, arraySort(groupUniqArray(100)(toString(release))) AS releases
+    FROM tool_events_hourly
+    WHERE $filters AND $tool AND fingerprint != '' AND first_seen < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
+    GROUP BY app, tool, fingerprint
+) AS seen
+GLOBAL ANY INNER JOIN
+(
+    SELECT app, tool, fingerprint, descriptor FROM descriptors WHERE ({app:String} = '' OR app = {app:String}) AND $tool
+) AS texts USING (app, tool, fingerprint)
+ORDER BY app, tool, toStartOfHour(last) DESC, first DESC
+LIMIT {versions:UInt32} BY app, tool
+LIMIT 10000

@@ -1,0 +1,25 @@
+SELECT
+    app, tool,
+    multiIf({by:String} = 'release', toString(release), {by:String} = 'device', toString(device), '') AS key,
+    sum(calls) AS total,
+    sumResample(0, 9, 1)(calls, toInt8(outcome)) AS by_outcome,
+    sum(squared_weights) AS total_squared,
+    sumResample(0, 9, 1)(squared_weights, toInt8(outcome)) AS squared_by_outcome,
+    sumIf(calls, spends_budget) AS failures,
+    sumIf(squared_weights, spends_budget) AS squared_failures,
+    sumIf(squared_weights, validation = 'failed') AS squared_validation_failures,
+    sumIf(calls, validation = 'failed') AS validation_failures,
+    sumIf(calls, validation = 'failed' AND outcome = 'ok') AS accepted_invalid,
+    arrayMap(q -> if(isFinite(q), toFloat64(q), NULL), quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)) AS percentiles,
+    argMax(longest_deadline_ms, last_seen) AS deadline_ms,
+    sumIf(is_error_calls, device = 'glasses') AS glasses_is_error,
+    sumIf(non_text_calls, device = 'glasses') AS glasses_non_text,
+    sum(home_calls) AS home,
+    sum(away_calls) AS away,
+    sumIf(home_calls, outcome IN ('thrown', 'returned_error', 'deadline_missed', 'handled')) AS home_failures,
+    sumIf(away_calls, outcome IN ('thrown', 'returned_error', 'deadline_missed', 'handled')) AS away_failures
+FROM ($source_calls)
+WHERE empty({releases:Array(String)}) OR has({releases:Array(String)}, release)
+GROUP BY app, tool, key
+ORDER BY total DESC, app, tool, key
+LIMIT 10000

@@ -1,0 +1,222 @@
+//! Weighted counts and percentiles.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Scope, rows};
+use crate::model::Outcome;
+use crate::store::{Error, Store};
+
+/// The outcomes in the order of the tables' enum.
+const STORED_OUTCOMES: [Outcome; 9] = [
+    Outcome::Ok,
+    Outcome::Stale,
+    Outcome::DeadlineMissed,
+    Outcome::Cancelled,
+    Outcome::Abandoned,
+    Outcome::InvalidInput,
+    Outcome::Thrown,
+    Outcome::Handled,
+    Outcome::ReturnedError,
+];
+
+/// Weighted calls by outcome. Serialises as whole numbers by name, zeros included.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Outcomes([f64; 9]);
+
+impl Outcomes {
+    /// The calls that ended so.
+    pub fn of(&self, wanted: Outcome) -> f64 {
+        self.iter().find(|(outcome, _)| *outcome == wanted).map_or(0.0, |(_, calls)| calls)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Outcome, f64)> {
+        STORED_OUTCOMES.into_iter().zip(self.0)
+    }
+}
+
+impl Serialize for Outcomes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter().map(|(outcome, calls)| (outcome.as_str(), calls.round() as u64)))
+    }
+}
+
+/// What [`Totals::key`] holds.
+#[derive(Clone, Copy, Debug)]
+pub enum GroupBy<'a> {
+    /// Nothing: one row a tool.
+    Tool,
+    /// The device class.
+    Device,
+    /// The release; only these, unless empty.
+    Release(&'a [&'a str]),
+}
+
+/// The calls of one tool, or of one part of its traffic.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Totals {
+    /// The tool's app.
+    pub app: String,
+    /// The tool's name.
+    pub tool: String,
+    /// See [`GroupBy`].
+    pub key: String,
+    /// The sum of the weights.
+    #[serde(rename = "total")]
+    pub calls: f64,
+    /// The sum of the squared weights.
+    #[serde(rename = "total_squared")]
+    pub squared_weights: f64,
+    /// The same, by outcome.
+    pub squared_by_outcome: Outcomes,
+    /// The same, of `failures`.
+    pub squared_failures: f64,
+    /// The same, of `validation_failures`.
+    pub squared_validation_failures: f64,
+    /// Calls by outcome.
+    #[serde(rename = "by_outcome")]
+    pub outcomes: Outcomes,
+    /// Calls that spent the error budget.
+    pub failures: f64,
+    /// Calls whose input broke the schema.
+    pub validation_failures: f64,
+    /// Those among them that ended `ok`.
+    pub accepted_invalid: f64,
+    /// p50, p95 and p99 in milliseconds, of the calls that spanned no page freeze.
+    pub percentiles: [Option<f64>; 3],
+    /// The deadline of the latest calls; 0 for none.
+    pub deadline_ms: u32,
+    /// Results with `isError`, on glasses.
+    pub glasses_is_error: f64,
+    /// Results with content other than text, on glasses.
+    pub glasses_non_text: f64,
+    /// Calls on the path that registered the tool.
+    pub home: f64,
+    /// Those among them that failed.
+    pub home_failures: f64,
+    /// Calls on any other path.
+    pub away: f64,
+    /// Those among them that failed.
+    pub away_failures: f64,
+}
+
+/// Weighted calls by duration. See [`bucket_end_ms`].
+#[derive(Debug, Deserialize)]
+pub struct Histogram {
+    /// The tool's app.
+    pub app: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The release, where releases were asked for.
+    pub key: String,
+    /// Calls in each bucket. The last bucket has no end.
+    pub buckets: Vec<f64>,
+}
+
+/// The duration at which a histogram's bucket ends, excluded.
+pub fn bucket_end_ms(index: usize) -> f64 {
+    10f64.powf(index as f64 / 5.0)
+}
+
+/// One step of a chart.
+#[derive(Debug, Serialize)]
+pub struct Point {
+    time: Timestamp,
+    outcomes: Outcomes,
+    p50_ms: Option<f64>,
+    p95_ms: Option<f64>,
+    p99_ms: Option<f64>,
+}
+
+/// A tool's registrations and late results.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct ToolEvents {
+    /// The tool's app.
+    pub app: String,
+    /// The tool's name.
+    pub tool: String,
+    /// Registrations that the host took, monitored or not.
+    pub registrations: u64,
+    /// Registrations that the host refused.
+    pub failed_registrations: u64,
+    /// Registrations that the SDK could not wrap.
+    pub unmonitored_registrations: u64,
+    /// Successes after the deadline, of a tool that changes state.
+    pub late_successes: u64,
+    /// Successes after the deadline, of a read-only tool.
+    pub late_reads: u64,
+    /// Failures after the deadline.
+    pub late_failures: u64,
+    /// Whether the latest registration declared where the tool applies.
+    #[serde(rename = "is_scoped")]
+    pub scoped: bool,
+}
+
+/// Calls whose input broke one keyword of the schema at one field.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct BadField {
+    field: String,
+    keyword: String,
+    accepted: u64,
+    refused: u64,
+    other: u64,
+}
+
+/// Sessions by how far they came. Each count includes those after it.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Visits {
+    visits: u64,
+    with_host: u64,
+    with_tools: u64,
+    with_calls: u64,
+}
+
+impl Store {
+    /// Totals of each tool that was called, busiest first.
+    pub async fn totals(&self, scope: &Scope, by: GroupBy<'_>) -> Result<Vec<Totals>, Error> {
+        let (by, releases): (_, &[&str]) = match by {
+            GroupBy::Tool => ("tool", &[]),
+            GroupBy::Device => ("device", &[]),
+            GroupBy::Release(releases) => ("release", releases),
+        };
+        rows(self.scoped(include_str!("sql/totals.sql"), scope).param("by", by).param("releases", releases)).await
+    }
+
+    /// A histogram for each tool, and for each of `releases` if there are any.
+    pub async fn histograms(&self, scope: &Scope, releases: &[&str]) -> Result<Vec<Histogram>, Error> {
+        rows(self.scoped(include_str!("sql/histograms.sql"), scope).param("releases", releases)).await
+    }
+
+    /// A point for every step of the range, also for those with no call.
+    pub async fn series(&self, scope: &Scope) -> Result<Vec<Point>, Error> {
+        #[derive(Clone, Copy, Default, Deserialize)]
+        struct Row {
+            second: i64,
+            by_outcome: Outcomes,
+            percentiles: [Option<f64>; 3],
+        }
+        let found: Vec<Row> = rows(scope.bind_steps(self.scoped(include_str!("sql/series.sql"), scope))).await?;
+        let points = scope.steps().map(|second| {
+            let row = found.iter().find(|row| row.second == second).copied().unwrap_or_default();
+            let [p50_ms, p95_ms, p99_ms] = row.percentiles;
+            let time = Timestamp::from_second(second).unwrap_or_default();
+            Point { time, outcomes: row.by_outcome, p50_ms, p95_ms, p99_ms }
+        });
+        Ok(points.collect())
+    }
+
+    /// Registrations and late results of each tool that had any.
+    pub async fn tool_events(&self, scope: &Scope) -> Result<Vec<ToolEvents>, Error> {
+        rows(self.scoped(include_str!("sql/events.sql"), scope)).await
+    }
+
+    /// Validation failures by field and keyword, commonest first.
+    pub async fn bad_fields(&self, scope: &Scope) -> Result<Vec<BadField>, Error> {
+        rows(self.scoped(include_str!("sql/validation.sql"), scope)).await
+    }
+
+    /// How many sessions had a host, tools and a call.
+    pub async fn visits(&self, scope: &Scope) -> Result<Visits, Error> {
+        Ok(rows(self.scoped(include_str!("sql/visits.sql"), scope)).await?.pop().unwrap_or_default())
+    }
+}
