@@ -1,0 +1,84 @@
+// Calls, errors and stacks, as several pages show them.
+import type { Call, ErrorGroup, Frame, Place } from "./api";
+import { sparkline } from "./charts/inline";
+import { type Child, h } from "./dom";
+import { count, duration, NONE, words } from "./format";
+import { badge, facts, link, muted, note, outcomeBadge, table, toolLink, when } from "./widgets";
+
+/** Why a call went wrong, in a line. */
+export function cause(attributes: Record<string, string>): string {
+  const keyword = attributes["toolwatch.validation.keyword"];
+  const input = keyword && `${attributes["toolwatch.validation.pointer"] ?? "input"} breaks “${keyword}”`;
+  const type = attributes["error.type"] === attributes["toolwatch.outcome"] ? "" : attributes["error.type"];
+  const error = [type, attributes["exception.message"]].filter(Boolean).join(": ");
+  return [error, input].filter(Boolean).join(" · ");
+}
+
+export function callTable(calls: Call[]): HTMLElement {
+  const open = (call: Call, text: Child) => link("/trace", { id: call.trace_id, span: call.span_id }, text);
+  const accepted = (call: Call) => call.outcome === "ok" && call.validation === "failed" && badge("warn", "bad input");
+  return table(
+    calls,
+    [
+      { name: "Time", cell: (call) => open(call, when(call.time)) },
+      { name: "Tool", cell: (call) => toolLink(call.app, call.tool) },
+      { name: "Outcome", cell: (call) => [outcomeBadge(call.outcome), " ", accepted(call)] },
+      { name: "Cause", kind: "wide", cell: (call) => h("span", "clip", cause(call.attributes)) },
+      { name: "Duration", kind: "number", cell: (call) => duration(call.duration_ms) },
+      { name: "Device", cell: (call) => call.device },
+      { name: "Release", cell: (call) => call.release || NONE },
+      { name: "Visit", cell: ({ session }) => (session ? link("/session", { id: session }, h("code", "", session.slice(0, 8))) : NONE) },
+    ],
+    "No calls match. Try a longer range or fewer filters.",
+  );
+}
+
+export function errorTitle(error: ErrorGroup): string {
+  const type = error.error_type === error.outcome ? "" : error.error_type;
+  return [type, error.message].filter(Boolean).join(": ") || words(error.outcome);
+}
+
+export function errorTable(errors: ErrorGroup[]): HTMLElement {
+  const summary = (error: ErrorGroup) => [
+    link("/error", { app: error.app, group: error.group }, h("strong", "clip", errorTitle(error))),
+    h("small", "", facts(h("code", "", error.tool), error.app)),
+  ];
+  return table(
+    errors,
+    [
+      { name: "Error", kind: "wide", cell: summary },
+      { name: "Outcome", cell: (error) => outcomeBadge(error.outcome) },
+      { name: "Trend", cell: (error) => sparkline(error.trend, error.outcome) },
+      { name: "Calls", kind: "number", cell: (error) => count(error.calls) },
+      { name: "First release", cell: (error) => error.first_release ?? NONE },
+      { name: "Last release", cell: (error) => error.last_release ?? NONE },
+      { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },
+    ],
+    "No errors in this range.",
+  );
+}
+
+const position = ({ file, line, column }: Place): string => [file, line, column].join(":");
+
+function frameView(frame: Frame, open: boolean): HTMLElement {
+  const { original } = frame;
+  const name = original?.function ?? frame.function;
+  const heading = [h("strong", "", name === "" ? "anonymous" : name), " ", muted(position(original ?? frame))];
+  if (!original?.context.length) return h("div", "frame", heading);
+  const lines = original.context.map(({ line, text }) => h("div", line === original.line ? "at" : "", muted(line), text));
+  return h("details", { class: "frame", open }, h("summary", "", heading), h("pre", "source", lines));
+}
+
+export function stackView(text: string, frames: Frame[], app: string, release: string): Child {
+  if (frames.length === 0) return h("pre", "", text);
+  const first = frames.find((frame) => frame.original);
+  const hint = release
+    ? ["No source map of release ", h("code", "", release), " of ", h("code", "", app), " covers this stack. Send them with "]
+    : ["Set the SDK’s release option, and send each release’s source maps with "];
+  return [
+    h("div", "frames", frames.map((frame) => frameView(frame, frame === first))),
+    first
+      ? h("details", "more", h("summary", "", "As the device sent it"), h("pre", "", text))
+      : note(hint, h("code", "", "toolwatch sourcemaps upload"), "."),
+  ];
+}

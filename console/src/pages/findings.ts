@@ -1,0 +1,13 @@
+import { type Finding, scoped } from "../api";
+import { params } from "../url";
+import { card, facts, findingList, note, type Page, toolLink } from "../widgets";
+
+export async function findingsPage(): Promise<Page> {
+  const { findings } = await scoped<{ findings: (Finding & { app: string })[] }>("findings", params(["tool"]));
+  const list = findingList(findings, ({ app, tool }) => facts(tool && toolLink(app, tool), app));
+  return {
+    title: "Findings",
+    about: "What is wrong that no error reports",
+    body: card("Errors first", findings.length > 0 ? list : note("Nothing found in the descriptors or the traffic of this range.")),
+  };
+}

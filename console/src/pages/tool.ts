@@ -1,0 +1,97 @@
+import { type Bucket, type ErrorGroup, scoped, type Series, type Summary, type Tool } from "../api";
+import { errorTable } from "../call-views";
+import { histogram } from "../charts/histogram";
+import { latencyChart, outcomeChart } from "../charts/time";
+import { type Child, h } from "../dom";
+import { count, duration, NONE, plural } from "../format";
+import { summaryColumns, summaryTiles } from "../summary";
+import { here, param, type Query } from "../url";
+import { card, type Column, columns, facts, findingList, link, note, type Page, table, tiles, when } from "../widgets";
+import { descriptorCards, type Version } from "./descriptor";
+
+interface Detail {
+  tool: Tool | null;
+  latency: Bucket[];
+  validation: { field: string; keyword: string; accepted: number; refused: number; other: number }[];
+  late_successes: { time: string; trace_id: string; session: string; release: string; duration_ms: number }[];
+  releases: (Summary & { release: string })[];
+  devices: (Summary & { device: string })[];
+  descriptors: Version[];
+}
+
+function validationCard({ validation }: Detail, filter: Query): HTMLElement {
+  const calls = (value: number, outcome: string, tone = "") =>
+    value > 0 ? link("/calls", { ...filter, validation: "failed", outcome }, h("span", tone, count(value))) : NONE;
+  const body = table(
+    validation,
+    [
+      { name: "Field", kind: "wide", cell: (row) => h("code", "clip", row.field || "the whole input") },
+      { name: "Keyword", cell: (row) => h("code", "", row.keyword) },
+      { name: "Accepted it", kind: "number", hint: "The tool ran on bad input and reported success", cell: (row) => calls(row.accepted, "ok", "bad") },
+      { name: "Refused it", kind: "number", cell: (row) => calls(row.refused, "invalid_input") },
+      validation.some((row) => row.other > 0) && { name: "Other", kind: "number", hint: "Stale, cancelled or out of time", cell: (row) => count(row.other) },
+    ],
+    "No call broke the input schema.",
+  );
+  return card("Bad input", body);
+}
+
+function lateCard({ late_successes }: Detail, total: number): HTMLElement {
+  const body = table(
+    late_successes.slice(0, 5),
+    [
+      { name: "Call", kind: "wide", cell: (row) => link("/trace", { id: row.trace_id }, when(row.time)) },
+      { name: "Finished after", kind: "number", cell: (row) => duration(row.duration_ms) },
+      { name: "Release", cell: (row) => row.release || NONE },
+    ],
+    total > 0 ? "These calls are no longer stored." : "No call changed state after its deadline.",
+  );
+  return card("Late successes", body, total > 0 && `${plural(total, "call")} reported as failed took effect anyway`);
+}
+
+function breakdown<K extends "release" | "device">(key: K, rows: (Summary & Record<K, string>)[]): HTMLElement {
+  const cell = (row: Record<K, string>) => (row[key] ? h("a", { href: here({ [key]: row[key] }), class: "clip" }, row[key]) : NONE);
+  const first: Column<Summary & Record<K, string>> = { name: key === "release" ? "Release" : "Device", kind: "wide", cell };
+  return table(rows, [first, ...summaryColumns.filter(({ name }) => name !== "p99")], "No calls in this range.");
+}
+
+function traffic(tool: Tool, detail: Detail, series: Series, errors: ErrorGroup[], filter: Query): Child {
+  const timed = detail.latency.some((bucket) => bucket.calls > 0);
+  const percentiles = facts(`p50 ${duration(tool.p50_ms)}`, `p95 ${duration(tool.p95_ms)}`, `p99 ${duration(tool.p99_ms)}`);
+  return [
+    tiles(summaryTiles([tool], filter)),
+    columns("even", card("Outcomes", outcomeChart(series, filter)), card("Latency", latencyChart(series, filter))),
+    card("Errors", errorTable(errors), link("/errors", filter, "All errors")),
+    tool.findings.length > 0 && card("Findings", findingList(tool.findings)),
+    card("Duration against the deadline", timed ? histogram(detail.latency, tool.deadline_ms) : note("No timed calls in this range."), percentiles),
+    columns("even", validationCard(detail, filter), lateCard(detail, tool.late_successes)),
+    columns(
+      "even",
+      card("By release", breakdown("release", detail.releases), link("/releases", filter, "Compare releases")),
+      card("By device", breakdown("device", detail.devices)),
+    ),
+  ];
+}
+
+export async function toolPage(): Promise<Page> {
+  const filter = { tool: param("tool") };
+  const [detail, series, { errors }] = await Promise.all([
+    scoped<Detail>("tool", filter),
+    scoped<Series>("series", filter),
+    scoped<{ errors: ErrorGroup[] }>("errors", { ...filter, limit: "5" }),
+  ]);
+  const { tool } = detail;
+  return {
+    title: filter.tool,
+    about: facts(
+      param("app"),
+      tool && plural(tool.registrations, "registration"),
+      tool && tool.failed_registrations > 0 && h("span", "bad", `${count(tool.failed_registrations)} refused by the host`),
+      link("/calls", filter, "See its calls"),
+    ),
+    body: [
+      tool ? traffic(tool, detail, series, errors, filter) : card("No traffic", note("This tool was neither registered nor called in this range.")),
+      descriptorCards(detail.descriptors),
+    ],
+  };
+}
