@@ -24,7 +24,8 @@ use super::State;
 
 type Answer = Result<axum::Json<serde_json::Value>, ApiError>;
 
-pub(super) fn router(state: State) -> Router {
+/// The routes, for the admin listener to guard.
+pub fn router(state: State) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     let routes = Router::new()
         .route("/calls", get(calls::list))

@@ -5,9 +5,10 @@ use jiff::Timestamp;
 
 const NANOS: i64 = 1_000_000_000;
 const HOUR: i64 = 3600;
+const DAY: i64 = 24 * HOUR;
 /// The year 2100, in seconds: later than any call, and within ClickHouse's `DateTime`.
 const END_OF_TIME: i64 = 4_102_444_800;
-const STEPS: [i64; 9] = [10, 60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, 24 * HOUR];
+const STEPS: [i64; 7] = [10, 60, 300, 900, HOUR, 3 * HOUR, DAY];
 const MOST_POINTS: i64 = 96;
 
 /// A time range and filters. An empty string matches everything.
@@ -58,8 +59,8 @@ impl Scope {
         // A day in quarter hours would read all of that day's raw rows.
         let finest = if to - from > 12 * HOUR { HOUR } else { finest };
         let needed = ((to - from) / MOST_POINTS).max(finest);
-        let days = needed / (24 * HOUR) + 1;
-        STEPS.into_iter().find(|step| *step >= needed).unwrap_or(days * 24 * HOUR)
+        let days = needed / DAY + 1;
+        STEPS.into_iter().find(|step| *step >= needed).unwrap_or(days * DAY)
     }
 
     /// The second at which each point of a chart starts.
@@ -102,23 +103,28 @@ impl Scope {
             .param("tool", &self.tool)
             .param("release", &self.release)
             .param("device", &self.device);
-        self.bind_range(query, HOUR)
+        self.bind_range(query, DAY)
     }
 
-    /// For a query that groups by `{step}`. Steps under an hour can only come from raw rows.
+    /// For a query that groups by `{step}`. No rollup coarser than a step is read.
     pub(super) fn bind_steps(&self, query: Query) -> Query {
         let step = self.step_seconds();
-        self.bind_range(query, step.min(HOUR)).param("step", step)
+        self.bind_range(query, step).param("step", step)
     }
 
-    fn bind_range(&self, query: Query, grain: i64) -> Query {
-        let split = self.split(grain == HOUR);
+    fn bind_range(&self, query: Query, coarsest: i64) -> Query {
+        let split = self.split(coarsest >= HOUR);
+        let (hours_from, hours_to) = (split.head_to / NANOS, split.tail_from / NANOS);
+        let days_from = (hours_from + DAY - 1) / DAY * DAY;
+        let days_to = if coarsest >= DAY { hours_to / DAY * DAY } else { 0 };
         query
-            .param("grain", grain)
+            .param("grain", coarsest.min(HOUR))
+            .param("days_from", days_from)
+            .param("days_to", days_to)
             .param("from", split.from)
             .param("head_to", split.head_to)
-            .param("hours_from", split.head_to / NANOS)
-            .param("hours_to", split.tail_from / NANOS)
+            .param("hours_from", hours_from)
+            .param("hours_to", hours_to)
             .param("tail_from", split.tail_from)
             .param("to", split.to)
     }

@@ -57,6 +57,18 @@ SELECT
 FROM {database}.calls{local}
 GROUP BY hour, app, environment, tool, release, device, outcome, validation, spends_budget;
 
+-- The same by the day in UTC, which `hour` then starts. It is fed with rows that are already summed.
+-- shard by rand()
+-- retain rollups by hour
+CREATE TABLE IF NOT EXISTS calls_daily{local} {on_cluster} AS {database}.calls_hourly{local}
+ENGINE = {replicated}AggregatingMergeTree
+PARTITION BY toYYYYMM(hour)
+ORDER BY (app, tool, hour, environment, release, device, outcome, validation, spends_budget)
+SETTINGS index_granularity = 1024, {durable};
+
+CREATE MATERIALIZED VIEW IF NOT EXISTS calls_daily_view {on_cluster} TO {database}.calls_daily{local} AS
+SELECT * REPLACE (toStartOfDay(hour) AS hour) FROM {database}.calls_hourly{local};
+
 -- Calls that did not end well or had bad input.
 -- shard by rand()
 -- retain rollups by hour

@@ -9,7 +9,7 @@ SELECT
     )) AS simulated
 FROM
 (
-    SELECT DISTINCT app, environment, 1 AS called FROM calls_hourly
+    SELECT DISTINCT app, environment, 1 AS called FROM calls_daily
     UNION ALL
     SELECT DISTINCT app, environment, 0 FROM tool_events_hourly
     UNION ALL

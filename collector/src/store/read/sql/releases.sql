@@ -1,7 +1,7 @@
 SELECT app, release, min(first) AS since, max(last) AS until
 FROM
 (
-    SELECT app, release, min(first_seen) AS first, max(last_seen) AS last FROM calls_hourly WHERE $filters GROUP BY app, release
+    SELECT app, release, min(first_seen) AS first, max(last_seen) AS last FROM calls_daily WHERE $filters GROUP BY app, release
     UNION ALL
     SELECT app, release, min(first_seen), max(last_seen) FROM tool_events_hourly WHERE $filters GROUP BY app, release
 )

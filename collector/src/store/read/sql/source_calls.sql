@@ -1,10 +1,17 @@
--- The rows of calls_hourly for exactly the range.
+-- Rows like those of calls_hourly, for exactly the range: whole days, whole hours, then the rest.
+SELECT
+    hour, app, environment, tool, release, device, outcome, validation, spends_budget, calls,
+    latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, home_calls,
+    away_calls, longest_deadline_ms, first_seen, last_seen
+FROM calls_daily
+WHERE $filters AND $tool AND hour >= {days_from:Int64} AND hour < {days_to:Int64}
+UNION ALL
 SELECT
     hour, app, environment, tool, release, device, outcome, validation, spends_budget, calls,
     latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, home_calls,
     away_calls, longest_deadline_ms, first_seen, last_seen
 FROM calls_hourly
-WHERE $filters AND $tool AND $whole_hours
+WHERE $filters AND $tool AND $whole_hours AND (hour < {days_from:Int64} OR hour >= {days_to:Int64})
 UNION ALL
 SELECT
     toStartOfInterval(toDateTime(time, 'UTC'), toIntervalSecond({grain:UInt32})) AS hour,

@@ -5,13 +5,11 @@ SELECT
     uniqCombinedMergeIf(15)(reached, stage >= 3) AS with_calls
 FROM
 (
-    WITH
-        intDiv({hours_from:Int64} + 86399, 86400) * 86400 AS days_from,
-        intDiv({hours_to:Int64}, 86400) * 86400 AS days_to
     SELECT stage, uniqCombinedMergeState(15)(sessions) AS reached
     FROM visits
     WHERE $filters AND start >= {hours_from:Int64} AND start < {hours_to:Int64}
-        AND ((hours = 24 AND start >= days_from AND start < days_to) OR (hours = 1 AND (start < days_from OR start >= days_to)))
+        AND ((hours = 24 AND start >= {days_from:Int64} AND start < {days_to:Int64})
+            OR (hours = 1 AND (start < {days_from:Int64} OR start >= {days_to:Int64})))
     GROUP BY stage
     UNION ALL
     SELECT
