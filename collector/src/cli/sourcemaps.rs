@@ -59,7 +59,12 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
     maps.sort();
     maps.dedup();
     if let Some(pair) = maps.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        bail!("{} and {} both describe {}; give the folder that holds both", pair[0].1.display(), pair[1].1.display(), pair[0].0);
+        bail!(
+            "{} and {} both describe {}; give the folder that holds both",
+            pair[0].1.display(),
+            pair[1].1.display(),
+            pair[0].0
+        );
     }
 
     let client = reqwest::Client::builder().timeout(Duration::from_secs(120)).build()?;
@@ -99,7 +104,8 @@ impl Upload {
         if let Some(token) = &self.admin_token {
             request = request.bearer_auth(token);
         }
-        let response = request.send().await.context("no answer from the collector; --url must name its admin listener")?;
+        let response =
+            request.send().await.context("no answer from the collector; --url must name its admin listener")?;
         let status = response.status();
         if status == reqwest::StatusCode::UNAUTHORIZED {
             bail!("the collector wants its admin token; set TOOLWATCH_ADMIN_TOKEN or --admin-token");

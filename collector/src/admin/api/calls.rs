@@ -14,7 +14,10 @@ use crate::store::read::{Call, CallFilter, Cursor, SPAN_LIMIT};
 /// How many of a trace's stacks are resolved.
 const MOST_STACKS: usize = 10;
 
-pub(super) async fn list(extract::State(state): extract::State<State>, mut params: Params) -> Result<Response, ApiError> {
+pub(super) async fn list(
+    extract::State(state): extract::State<State>,
+    mut params: Params,
+) -> Result<Response, ApiError> {
     #[derive(Serialize)]
     struct Page {
         calls: Vec<Call>,

@@ -26,7 +26,11 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
     Ok(Json(json!({ "errors": errors, "start": start(&scope), "step_seconds": scope.step_seconds() })))
 }
 
-pub(super) async fn detail(extract::State(state): extract::State<State>, Path(group): Path<String>, params: Params) -> Answer {
+pub(super) async fn detail(
+    extract::State(state): extract::State<State>,
+    Path(group): Path<String>,
+    params: Params,
+) -> Answer {
     let error_group = params::error_group("group", &group)?;
     let scope = params.into_scope()?;
     let Some(error) = state.store.error_groups(&scope, &[], error_group, 1).await?.pop() else {

@@ -16,7 +16,11 @@ pub(super) fn parse(version: &DescriptorVersion) -> Option<Descriptor> {
 }
 
 /// Findings by app and tool. A descriptor counts if its tool was active since `since`.
-pub(super) fn of(activity: &Activity, descriptors: &[DescriptorVersion], since: Timestamp) -> BTreeMap<(String, String), Vec<Finding>> {
+pub(super) fn of(
+    activity: &Activity,
+    descriptors: &[DescriptorVersion],
+    since: Timestamp,
+) -> BTreeMap<(String, String), Vec<Finding>> {
     let mut apps = BTreeMap::<&str, Vec<Descriptor>>::new();
     for version in descriptors {
         if version.until >= since || activity.contains_key(&(version.app.clone(), version.tool.clone())) {
@@ -24,7 +28,9 @@ pub(super) fn of(activity: &Activity, descriptors: &[DescriptorVersion], since: 
         }
     }
     let declared = apps.iter().map(|(app, descriptors)| (*app, lint::descriptors(descriptors)));
-    let observed = activity.iter().map(|((app, tool), (totals, events))| (app.as_str(), lint::traffic(&traffic(tool, totals, events))));
+    let observed = activity
+        .iter()
+        .map(|((app, tool), (totals, events))| (app.as_str(), lint::traffic(&traffic(tool, totals, events))));
 
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for (app, findings) in declared.chain(observed) {

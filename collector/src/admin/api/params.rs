@@ -25,7 +25,8 @@ impl FromRequestParts<State> for Params {
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
         let query = parts.uri.query().unwrap_or_default();
-        let mut given: Vec<_> = url::form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(_, value)| !value.is_empty()).collect();
+        let mut given: Vec<_> =
+            url::form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(_, value)| !value.is_empty()).collect();
         given.sort();
         if let Some(pair) = given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(ApiError::BadRequest(format!("{}: given twice", pair[0].0)));
@@ -71,7 +72,10 @@ impl Params {
         self.optional(name).ok_or_else(|| ApiError::BadRequest(format!("{name}: required")))
     }
 
-    pub(super) fn choice<T: FromStr + IntoEnumIterator + Display>(&mut self, name: &'static str) -> Result<Option<T>, ApiError> {
+    pub(super) fn choice<T: FromStr + IntoEnumIterator + Display>(
+        &mut self,
+        name: &'static str,
+    ) -> Result<Option<T>, ApiError> {
         self.optional(name).map(|value| choice(name, &value)).transpose()
     }
 
@@ -133,7 +137,10 @@ impl Params {
     pub(super) fn finish(self) -> Result<(), ApiError> {
         match self.given.first() {
             None => Ok(()),
-            Some((name, _)) => Err(ApiError::BadRequest(format!("{name}: no such parameter; this route takes {}", self.taken.join(", ")))),
+            Some((name, _)) => Err(ApiError::BadRequest(format!(
+                "{name}: no such parameter; this route takes {}",
+                self.taken.join(", ")
+            ))),
         }
     }
 }

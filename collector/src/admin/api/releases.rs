@@ -61,7 +61,11 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
         return Ok(Json(json!({ "releases": [] })));
     }
 
-    let names: Vec<&str> = pairs.iter().flat_map(|(release, before)| before.iter().chain([release])).map(|release| release.release.as_str()).collect();
+    let names: Vec<&str> = pairs
+        .iter()
+        .flat_map(|(release, before)| before.iter().chain([release]))
+        .map(|release| release.release.as_str())
+        .collect();
     let history = Scope { release: String::new(), ..scope.all_time() };
     let (totals, histograms, descriptors) = tokio::try_join!(
         state.store.totals(&history, GroupBy::Release(&names)),
@@ -83,7 +87,13 @@ fn index<'a>(totals: &'a [Totals], histograms: &'a [Histogram], descriptors: &'a
     }
     for version in descriptors {
         for release in &version.releases {
-            sides.entry((&version.app, release)).or_default().entry(&version.tool).or_default().descriptor.get_or_insert(version);
+            sides
+                .entry((&version.app, release))
+                .or_default()
+                .entry(&version.tool)
+                .or_default()
+                .descriptor
+                .get_or_insert(version);
         }
     }
     sides
@@ -160,17 +170,29 @@ fn measures((before, after): (&Side<'_>, &Side<'_>)) -> Option<Vec<Measure>> {
     let latency = |measure, index: usize, level: f64| {
         let p_value = cut(before.buckets, after.buckets, level).map(|edge| {
             let slow = |totals: &Totals, buckets: &[f64]| {
-                Rate::evenly_sampled(buckets.iter().skip(edge).sum(), buckets.iter().sum(), totals.squared_weights / totals.calls)
+                Rate::evenly_sampled(
+                    buckets.iter().skip(edge).sum(),
+                    buckets.iter().sum(),
+                    totals.squared_weights / totals.calls,
+                )
             };
             p_value(slow(old, before.buckets), slow(new, after.buckets))
         });
-        Some(Measure { measure, before: old.percentiles[index]?, after: new.percentiles[index]?, p_value: p_value.unwrap_or(1.0), change: None })
+        Some(Measure {
+            measure,
+            before: old.percentiles[index]?,
+            after: new.percentiles[index]?,
+            p_value: p_value.unwrap_or(1.0),
+            change: None,
+        })
     };
     let rates = [
         rate("failure_rate", |totals| (totals.failures, totals.squared_failures)),
         rate("bad_input_rate", |totals| (totals.validation_failures, totals.squared_validation_failures)),
         rate("stale_rate", |totals| (totals.outcomes.of(Outcome::Stale), totals.squared_by_outcome.of(Outcome::Stale))),
-        rate("handled_rate", |totals| (totals.outcomes.of(Outcome::Handled), totals.squared_by_outcome.of(Outcome::Handled))),
+        rate("handled_rate", |totals| {
+            (totals.outcomes.of(Outcome::Handled), totals.squared_by_outcome.of(Outcome::Handled))
+        }),
     ];
     Some(rates.into_iter().chain(latency("p50_ms", 0, 0.5)).chain(latency("p95_ms", 1, 0.95)).collect())
 }
@@ -180,5 +202,7 @@ fn cut(a: &[f64], b: &[f64], level: f64) -> Option<usize> {
     let below = |edge: usize| a.iter().take(edge).chain(b.iter().take(edge)).sum::<f64>();
     let total = below(a.len());
     let distance = |edge: usize| (below(edge) / total - level).abs();
-    (1..a.len()).filter(|edge| below(*edge) > 0.0 && below(*edge) < total).min_by(|x, y| distance(*x).total_cmp(&distance(*y)))
+    (1..a.len())
+        .filter(|edge| below(*edge) > 0.0 && below(*edge) < total)
+        .min_by(|x, y| distance(*x).total_cmp(&distance(*y)))
 }

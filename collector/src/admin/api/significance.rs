@@ -36,7 +36,9 @@ pub(super) fn p_value(a: Rate, b: Rate) -> f64 {
 
     // Walking out from the mode keeps every term at or under 1, and can stop when they vanish.
     let up = std::iter::successors(Some((mode, 1.0)), |&(k, chance)| (k < most).then(|| (k + 1.0, chance * ratio(k))));
-    let down = std::iter::successors(Some((mode, 1.0)), |&(k, chance)| (k > least).then(|| (k - 1.0, chance / ratio(k - 1.0))));
+    let down = std::iter::successors(Some((mode, 1.0)), |&(k, chance)| {
+        (k > least).then(|| (k - 1.0, chance / ratio(k - 1.0)))
+    });
     let matters = |&(_, chance): &(f64, f64)| chance > 1e-30;
     let (mut total, mut below, mut above) = (0.0, 0.0, 0.0);
     for (k, chance) in up.take_while(matters).chain(down.skip(1).take_while(matters)) {

@@ -25,11 +25,17 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
     Ok(Json(json!({ "sourcemaps": state.store.source_maps(&app, &release).await? })))
 }
 
-pub(super) async fn upload(extract::State(state): extract::State<State>, mut params: Params, body: Result<String, StringRejection>) -> Answer {
+pub(super) async fn upload(
+    extract::State(state): extract::State<State>,
+    mut params: Params,
+    body: Result<String, StringRejection>,
+) -> Answer {
     let (app, release, file) = (params.required("app")?, params.required("release")?, params.required("file")?);
     params.finish()?;
     let content = body.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge(format!("a source map may be {} MiB at most", MAX_BYTES >> 20)),
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            ApiError::TooLarge(format!("a source map may be {} MiB at most", MAX_BYTES >> 20))
+        }
         _ => ApiError::BadRequest(rejection.body_text()),
     })?;
     let (content, mappings) = tokio::task::spawn_blocking(move || {

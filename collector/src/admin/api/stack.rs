@@ -129,7 +129,9 @@ fn locate(map: &SourceMap, frame: &Frame) -> Option<Original> {
         file: token.get_source()?.to_owned(),
         line: at.saturating_add(1),
         column: token.get_src_col().saturating_add(1),
-        context: (at.saturating_sub(CONTEXT_LINES)..=at.saturating_add(CONTEXT_LINES)).filter_map(source_line).collect(),
+        context: (at.saturating_sub(CONTEXT_LINES)..=at.saturating_add(CONTEXT_LINES))
+            .filter_map(source_line)
+            .collect(),
         callee: token.get_name().map(str::to_owned),
     })
 }
@@ -142,7 +144,10 @@ mod tests {
     fn frames_are_read_in_the_form_of_each_browser() {
         let stack = "TypeError: mail a@b.example failed at 10:20:30\n    at Object.run [as go] (https://a.example:8443/x.js?v=2:1:20)\n    \
             at async https://a.example/@scope/y.js:3:4\n    at Array.map (<anonymous>)\nsave@https://a.example/z.js:5:6\r\n@https://a.example/z.js:7:8";
-        let frames: Vec<_> = parse(stack).iter().map(|frame| format!("{}|{}|{}|{}", frame.function, frame.file, frame.line, frame.column)).collect();
+        let frames: Vec<_> = parse(stack)
+            .iter()
+            .map(|frame| format!("{}|{}|{}|{}", frame.function, frame.file, frame.line, frame.column))
+            .collect();
         assert_eq!(
             frames,
             [

@@ -81,8 +81,11 @@ fn harm(totals: &Totals, events: &ToolEvents) -> u64 {
 async fn survey(store: &Store, scope: &Scope) -> Result<(Vec<Tool>, Vec<(String, lint::Finding)>), ApiError> {
     // Some rules compare a tool with its neighbours.
     let whole_app = Scope { tool: String::new(), ..scope.clone() };
-    let (totals, events, descriptors) =
-        tokio::try_join!(store.totals(scope, GroupBy::Tool), store.tool_events(scope), store.descriptors(&whole_app, 1))?;
+    let (totals, events, descriptors) = tokio::try_join!(
+        store.totals(scope, GroupBy::Tool),
+        store.tool_events(scope),
+        store.descriptors(&whole_app, 1)
+    )?;
     let mut activity = Activity::new();
     for row in totals {
         let key = (row.app.clone(), row.tool.clone());
@@ -124,7 +127,8 @@ pub(super) async fn list(extract::State(state): extract::State<State>, params: P
 
 pub(super) async fn findings(extract::State(state): extract::State<State>, params: Params) -> Answer {
     let (tools, general) = survey(&state.store, &params.into_scope()?).await?;
-    let particular = tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
+    let particular =
+        tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
     let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| with(&finding, "app", &app)).collect();
     findings.sort_by_key(|finding| finding["severity"] != "error");
     Ok(Json(json!({ "findings": findings })))
@@ -145,7 +149,9 @@ pub(super) async fn detail(extract::State(state): extract::State<State>, mut par
         async { Ok(store.descriptors(&scope, MOST_VERSIONS).await?) },
     )?;
 
-    let parts = |rows: &[Totals], name| -> Vec<Value> { rows.iter().map(|row| with(&Summary::from(row), name, &row.key)).collect() };
+    let parts = |rows: &[Totals], name| -> Vec<Value> {
+        rows.iter().map(|row| with(&Summary::from(row), name, &row.key)).collect()
+    };
     Ok(Json(json!({
         "tool": tools.pop(),
         "latency": histograms.first().map(|histogram| buckets(&histogram.buckets)).unwrap_or_default(),

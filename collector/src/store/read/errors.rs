@@ -67,7 +67,13 @@ struct Message {
 
 impl Store {
     /// The commonest groups with one of `outcomes`, or the one `group` unless that is 0.
-    pub async fn error_groups(&self, scope: &Scope, outcomes: &[Outcome], group: u64, limit: usize) -> Result<Vec<ErrorGroup>, Error> {
+    pub async fn error_groups(
+        &self,
+        scope: &Scope,
+        outcomes: &[Outcome],
+        group: u64,
+        limit: usize,
+    ) -> Result<Vec<ErrorGroup>, Error> {
         let query = scope
             .bind_steps(self.scoped(include_str!("sql/errors.sql"), scope))
             .param("outcomes", names(outcomes))
@@ -98,7 +104,10 @@ fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message]
         .map(|past| ErrorRelease { release: past.release.clone(), calls: past.total })
         .collect();
     ErrorGroup {
-        message: messages.iter().find(|found| found.id == row.id && found.app == row.app).map(|found| found.message.clone()),
+        message: messages
+            .iter()
+            .find(|found| found.id == row.id && found.app == row.app)
+            .map(|found| found.message.clone()),
         trend: scope.steps().map(|second| row.by_second.get(&second).map_or(0, |calls| calls.round() as u64)).collect(),
         first_seen: history.first().map_or(row.until, |past| past.since),
         last_seen: row.until,

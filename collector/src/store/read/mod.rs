@@ -17,9 +17,7 @@ pub use descriptors::{DescriptorVersion, KnownApp, Release};
 pub use errors::{ErrorGroup, ErrorRelease};
 pub use scope::Scope;
 pub use source_maps::SourceMapFile;
-pub use totals::{
-    BadField, GroupBy, Histogram, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms,
-};
+pub use totals::{BadField, GroupBy, Histogram, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms};
 
 use clickhouse::query::Query;
 use serde::de::DeserializeOwned;
@@ -34,17 +32,12 @@ const FRAGMENTS: [(&str, &str); 7] = [
     ("$filters", include_str!("sql/filters.sql")),
     ("$edges", include_str!("sql/edges.sql")),
     ("$tool", "({tool:String} = '' OR tool = {tool:String})"),
-    (
-        "$whole_hours",
-        "hour >= {hours_from:Int64} AND hour < {hours_to:Int64}",
-    ),
+    ("$whole_hours", "hour >= {hours_from:Int64} AND hour < {hours_to:Int64}"),
 ];
 
 impl Store {
     fn scoped(&self, sql: &str, scope: &Scope) -> Query {
-        let sql = FRAGMENTS
-            .iter()
-            .fold(sql.to_owned(), |sql, (name, text)| sql.replace(name, text));
+        let sql = FRAGMENTS.iter().fold(sql.to_owned(), |sql, (name, text)| sql.replace(name, text));
         scope.bind(self.query(&sql))
     }
 }

@@ -88,11 +88,8 @@ impl Scope {
         let (from, to) = (nanos(self.since), self.end_nanos());
         let from = if from < raw_since { floor(from) } else { from };
         let to = if to < raw_since { ceil(to) } else { to };
-        let (head_to, tail_from) = if use_rollups && ceil(from) < floor(to) {
-            (ceil(from), floor(to))
-        } else {
-            (to, to)
-        };
+        let (head_to, tail_from) =
+            if use_rollups && ceil(from) < floor(to) { (ceil(from), floor(to)) } else { (to, to) };
         Split { from, head_to, tail_from, to }
     }
 
