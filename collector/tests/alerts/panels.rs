@@ -40,9 +40,8 @@ fn run_sql(data_dir: &std::path::Path, chosen: &[(&str, &str)]) -> Results {
         }
         for panel in list(&dashboard["panels"]).iter().filter(|panel| panel["targets"][0]["rawSql"].is_string()) {
             let found = rows(&panel["targets"][0]["rawSql"]);
-            for column in
-                list(&panel["fieldConfig"]["overrides"]).iter().map(|it| it["matcher"]["options"].as_str().unwrap())
-            {
+            let links = panel["fieldConfig"]["defaults"]["links"].to_string();
+            for column in links.split("__data.fields.").skip(1).filter_map(|rest| rest.split(':').next()) {
                 assert!(found.iter().all(|row| row.get(column).is_some()), "{} has no column {column}", panel["title"]);
             }
             assert!(results.insert(panel["title"].as_str().unwrap().to_owned(), found).is_none());
@@ -126,15 +125,15 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
         "Validation failures": { "failures": 4 },
         "Stale calls": { "stale": 3 },
         "Sessions with a failure": { "sessions": 2 },
-        "Tools": { "tool": "pay", "calls": 100, "failure_rate": 0.1, "missed": 2, "invalid": 4, "stale": 3, "p95": 64 },
+        "Tools": { "tool": "pay", "calls": 100, "failed_percent": 10, "missed": 2, "invalid": 4, "stale": 3, "p95_ms": 64 },
         "Failed registrations": { "tool": "pay", "error": "Duplicate name", "failures": 1 },
         "Validation failures by field": { "field": "/amount", "keyword": "type", "calls": 4, "accepted": 4 },
         "Stale calls by route": { "called_on": "/home", "mostly_registered_on": "/cart", "calls": 3 },
-        "Late results": { "ended_as": "ok", "read_only": "false", "slowest": 12000 },
+        "Late results": { "ended_as": "ok", "read_only": "false", "slowest_ms": 12000 },
         "Latency against the deadline": { "deadline": 10000 },
         "Errors": { "type": "TypeError", "message": "no cart", "calls": 8, "latest_trace": trace },
         "Trace": { "traceID": trace, "operationName": "execute_tool pay", "duration": 64, "parentSpanID": "" },
-        "Failing tools by release": { "release": "2.0", "failure_rate": 0.2, "in_other_releases": 0 },
+        "Failing tools by release": { "release": "2.0", "failed_percent": 20, "percent_in_others": 0 },
         "environment": { "value": "production" },
         "tool": { "value": "pay" },
         "release": { "value": "1.0" },
@@ -156,7 +155,7 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
         [98.0, 2.0]
     );
     assert!(total(&shop["Share of calls that went wrong"], "failed") > 0.08);
-    assert_eq!((total(&shop["Releases"], "failure_rate"), shop["Latest calls"].len()), (0.2, 6));
+    assert_eq!((total(&shop["Releases"], "failed_percent"), shop["Latest calls"].len()), (20.0, 6));
     assert_eq!(
         (&shop["Trace"][1]["serviceName"], &shop["Trace"][1]["parentSpanID"]),
         (&json!("backend"), &shop["Trace"][0]["spanID"])

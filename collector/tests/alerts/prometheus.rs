@@ -64,7 +64,7 @@ fn restarts_gaps_and_collector_faults_trip_the_right_rules() {
         case("no traffic", &[long_ago, ("up{", "1x40"), (INFO, "1x40")], &[("0m", none), ("20m", none)]),
         case(
             "the collector stopped",
-            &[("up{", "1x19 0x20"), (INFO, "1x19 stale")],
+            &[("up{", "1x19 0x20"), (INFO, "1x19 stale"), ("toolwatch_tool_calls_total{app='shop',", "0+500x19 stale")],
             &[("10m", none), ("12m", &["collector_down"]), ("20m", &["collector_down"])],
         ),
         case(

@@ -64,8 +64,7 @@ struct Panel {
     /// Queries by their legend.
     #[serde(default)]
     promql: BTreeMap<String, String>,
-    #[serde(default)]
-    units: BTreeMap<String, String>,
+    /// What a click on a row offers, by title.
     #[serde(default)]
     links: BTreeMap<String, String>,
 }
@@ -79,8 +78,6 @@ struct Style {
     query: (String, u8),
     options: Value,
     defaults: Value,
-    #[serde(default)]
-    overrides: Vec<Value>,
 }
 
 pub(super) fn all() -> Result<Vec<File>> {
@@ -136,15 +133,8 @@ fn expand_panel(panel: &Panel, style: &Style, id: u32, position: &Value) -> Valu
     steps.extend(panel.limit.map(|limit| json!({ "value": limit, "color": "red" })));
     defaults["thresholds"] = json!({ "mode": "absolute", "steps": steps });
 
-    let column = |name: &String, property: &str, value: Value| json!({ "matcher": { "id": "byName", "options": name }, "properties": [{ "id": property, "value": value }] });
-    let mut overrides = style.overrides.clone();
-    overrides.extend(panel.units.iter().map(|(name, unit)| column(name, "unit", json!(unit))));
-    overrides.extend(
-        panel
-            .links
-            .iter()
-            .map(|(name, link)| column(name, "links", json!([{ "title": "Open", "url": link_url(link) }]))),
-    );
+    defaults["links"] =
+        panel.links.iter().map(|(title, link)| json!({ "title": title, "url": link_url(link) })).collect();
 
     let (query_type, format) = &style.query;
     let sql = panel.sql.iter().map(|sql| {
@@ -165,7 +155,7 @@ fn expand_panel(panel: &Panel, style: &Style, id: u32, position: &Value) -> Valu
         "maxDataPoints": 120,
         "targets": sql.chain(promql).collect::<Vec<_>>(),
         "options": style.options,
-        "fieldConfig": { "defaults": defaults, "overrides": overrides },
+        "fieldConfig": { "defaults": defaults, "overrides": [] },
     })
 }
 

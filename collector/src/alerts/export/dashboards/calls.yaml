@@ -9,7 +9,7 @@ panels:
     style: table
     size: [24, 9]
     links:
-      latest_trace: calls?var-trace={latest_trace}
+      Trace of the latest call: calls?var-trace={latest_trace}
     sql: |
       SELECT app, tool, toString(outcome) AS ended_as, any(error_type) AS type, argMax(error_message, time) AS message,
         sum(weight) AS calls, uniqIf(session, session != '') AS sessions, min(time) AS first_seen, max(time) AS last_seen,
@@ -17,16 +17,15 @@ panels:
       FROM calls WHERE outcome != 'ok' AND $where
       GROUP BY app, tool, outcome, error_group ORDER BY calls DESC LIMIT 100
   - title: Latest calls
-    description: Click a trace id to see it below, or a session to see only its calls.
+    description: Click a row to see its trace below, or only its session's calls.
     style: table
     size: [24, 10]
-    units: { duration: ms }
     links:
-      trace: calls?var-trace={trace}
-      session: calls?var-session={session}
+      Trace of this call: calls?var-trace={trace}
+      Calls of this session: calls?var-session={session}
     sql: |
       WITH decodeURLComponent('${session:percentencode}') AS chosen
-      SELECT time, app, tool, toString(outcome) AS ended_as, duration_ns / 1e6 AS duration, error_message AS message,
+      SELECT time, app, tool, toString(outcome) AS ended_as, duration_ns / 1e6 AS duration_ms, error_message AS message,
         release, toString(device) AS on_device, path, session, lower(hex(trace_id)) AS trace
       FROM calls WHERE (chosen = '' OR session = chosen) AND $where
       ORDER BY time DESC LIMIT 200

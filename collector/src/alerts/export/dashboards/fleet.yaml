@@ -36,15 +36,14 @@ panels:
   - title: Tools
     style: table
     size: [24, 10]
-    units: { failure_rate: percentunit, p95: ms }
     links:
-      tool: tool?var-app={app}&var-tool={tool}
-      failures: calls?var-app={app}&var-tool={tool}
+      This tool: tool?var-app={app}&var-tool={tool}
+      Its errors and calls: calls?var-app={app}&var-tool={tool}
     sql: |
-      SELECT app, tool, sum(weight) AS calls, sumIf(weight, spends_budget) AS failures, failures / calls AS failure_rate,
+      SELECT app, tool, sum(weight) AS calls, sumIf(weight, spends_budget) AS failures, round(100 * failures / calls, 2) AS failed_percent,
         sumIf(weight, outcome = 'deadline_missed') AS missed, sumIf(weight, validation = 'failed') AS invalid,
         sumIf(weight, outcome = 'stale') AS stale, sumIf(weight, outcome = 'handled') AS handled,
-        quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95
+        quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95_ms
       FROM calls WHERE $where
       GROUP BY app, tool ORDER BY failures DESC, calls DESC LIMIT 500
   - title: Calls by device

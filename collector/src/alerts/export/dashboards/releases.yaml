@@ -5,14 +5,14 @@ panels:
   - title: Releases
     style: table
     size: [24, 8]
-    units: { failure_rate: percentunit, invalid_rate: percentunit, stale_rate: percentunit, p95: ms }
     links:
-      release: calls?var-app={app}&var-release={release}
+      Errors and calls of this release: calls?var-app={app}&var-release={release}
     sql: |
       SELECT app, release, min(time) AS first_in_range, sum(weight) AS calls, uniqIf(session, session != '') AS sessions,
-        sumIf(weight, spends_budget) / calls AS failure_rate, sumIf(weight, validation = 'failed') / calls AS invalid_rate,
-        sumIf(weight, outcome = 'stale') / calls AS stale_rate,
-        quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95
+        round(100 * sumIf(weight, spends_budget) / calls, 2) AS failed_percent,
+        round(100 * sumIf(weight, validation = 'failed') / calls, 2) AS invalid_percent,
+        round(100 * sumIf(weight, outcome = 'stale') / calls, 2) AS stale_percent,
+        quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95_ms
       FROM calls WHERE $where
       GROUP BY app, release ORDER BY first_in_range DESC LIMIT 100
   - title: Calls by release
@@ -33,12 +33,11 @@ panels:
     description: Each tool's failure rate in a release, beside its rate in all the other releases in the time range.
     style: table
     size: [24, 9]
-    units: { failure_rate: percentunit, in_other_releases: percentunit }
     links:
-      tool: tool?var-app={app}&var-tool={tool}&var-release={release}
+      This tool in this release: tool?var-app={app}&var-tool={tool}&var-release={release}
     sql: |
-      SELECT app, tool, release, calls, failures, failures / calls AS failure_rate,
-        (sum(failures) OVER same_tool - failures) / nullIf(sum(calls) OVER same_tool - calls, 0) AS in_other_releases
+      SELECT app, tool, release, calls, failures, round(100 * failures / calls, 2) AS failed_percent,
+        round(100 * (sum(failures) OVER same_tool - failures) / nullIf(sum(calls) OVER same_tool - calls, 0), 2) AS percent_in_others
       FROM (
         SELECT app, tool, release, sum(weight) AS calls, sumIf(weight, spends_budget) AS failures
         FROM calls WHERE $where
@@ -46,4 +45,4 @@ panels:
       )
       WINDOW same_tool AS (PARTITION BY app, tool)
       QUALIFY failures > 0
-      ORDER BY failure_rate DESC LIMIT 100
+      ORDER BY failed_percent DESC LIMIT 100

@@ -69,9 +69,8 @@ panels:
     description: Calls that settled after their deadline. If one succeeded and is not read-only, the wearer heard that it failed and it happened anyway.
     style: table
     size: [24, 6]
-    units: { slowest: ms }
     sql: |
       SELECT tool, other_attributes['toolwatch.late.outcome'] AS ended_as, other_attributes['toolwatch.read_only'] AS read_only,
-        count() AS calls, max(duration_ns) / 1e6 AS slowest
+        count() AS calls, max(duration_ns) / 1e6 AS slowest_ms
       FROM spans WHERE record = 'late_result' AND $where
       GROUP BY tool, ended_as, read_only ORDER BY calls DESC LIMIT 100
