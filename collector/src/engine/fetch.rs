@@ -130,10 +130,10 @@ fn install(tarball: &Path, integrity: &str, library: &Path) -> anyhow::Result<()
         let mut entry = entry?;
         if entry.path()?.ends_with(LIBRARY) {
             let unpacked = tarball.with_file_name(LIBRARY);
-            let mut out = io::BufWriter::with_capacity(1 << 20, File::create(&unpacked)?);
+            let mut out = File::create(&unpacked)?;
             io::copy(&mut entry, &mut out)
                 .with_context(|| format!("cannot write {}, which needs 600 MB", library.display()))?;
-            out.into_inner()?.sync_all()?;
+            out.sync_all()?;
             return Ok(fs::rename(unpacked, library)?);
         }
     }

@@ -42,8 +42,9 @@ impl FromStr for Address {
 impl Address {
     pub(super) fn client(&self) -> anyhow::Result<Client> {
         let client = if self.server.scheme() == "https" {
+            let provider = rustls::crypto::CryptoProvider::get_default().context("no TLS provider is installed")?;
             let tls = hyper_rustls::HttpsConnectorBuilder::new()
-                .with_native_roots()
+                .with_provider_and_native_roots(provider.clone())
                 .context("cannot load the system's CA certificates; install them, or name a file in SSL_CERT_FILE")?;
             // ClickHouse closes a connection that has been idle for 3 seconds.
             let http = hyper_util::client::legacy::Client::builder(TokioExecutor::new())

@@ -1,0 +1,95 @@
+//! Several collectors, and several shards.
+
+use serde_json::Value;
+use tempfile::TempDir;
+use toolwatch::store::{Cluster, MIGRATIONS, Topology};
+
+use crate::support::{Collector, Engine, call, export, free_port};
+
+const CLUSTER: &str = "eu-1 o'clock";
+
+/// Starts two collectors at once, sends each its own calls, and then each the other's.
+fn share_the_work(config: &str, url: &str) -> Collector {
+    let start = || Collector::start_with(config, &["--clickhouse-url", url]);
+    let collectors =
+        std::thread::scope(|scope| [scope.spawn(start), scope.spawn(start)].map(|thread| thread.join().unwrap()));
+    let app = format!("shop-{}", fastrand::u32(..));
+    let batch =
+        |session: &str| export(&app, (0..100).map(|_| call("a").attr("session.id", format!("{app}{session}")).json()));
+    let batches: [Value; 2] = ["one", "two"].map(batch);
+    for round in 0..2 {
+        for (index, collector) in collectors.iter().enumerate() {
+            assert_eq!(collector.send(&batches[(index + round) % 2]).body, "{}");
+        }
+        collectors.iter().for_each(Collector::settle);
+    }
+    let [collector, _] = collectors;
+    assert_eq!(collector.sql(&format!("SELECT sum(calls) FROM calls_hourly WHERE app = '{app}'")), "200");
+    assert_eq!(collector.api(&format!("/api/v1/tools?app={app}"))["tools"][0]["calls"], 200);
+    let erased = collector.command("erase").arg(format!("--session={app}one")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&erased.stdout), "Erased 100 spans.\n", "{erased:?}");
+    assert_eq!(collector.sql(&format!("SELECT count() FROM otel_traces WHERE ServiceName = '{app}'")), "100");
+    collector
+}
+
+#[test]
+fn two_collectors_migrate_one_database_together_and_drop_each_others_repeats() {
+    let engine = Engine::start();
+    share_the_work("", &engine.url.replace("/toolwatch", "/my-db").replacen("//my-db", "//toolwatch", 1));
+}
+
+#[test]
+fn two_shards_each_hold_a_part_and_a_replay_doubles_nothing() {
+    let (dir, ports) = (TempDir::new().unwrap(), [free_port(), free_port()]);
+    let login = format!("<user>toolwatch</user><password>{}</password>", Engine::PASSWORD);
+    let shards = ports
+        .map(|port| format!("<shard><replica><host>127.0.0.1</host><port>{port}</port>{login}</replica></shard>"))
+        .concat();
+    let extra = dir.path().join("cluster.xml");
+    std::fs::write(&extra, format!("<clickhouse><remote_servers><eu-1>{shards}</eu-1></remote_servers></clickhouse>"))
+        .unwrap();
+    let engines = ports
+        .map(|port| Engine::start_with(&["--tcp-port", &port.to_string(), "--extra-config", extra.to_str().unwrap()]));
+
+    let config = format!("[clickhouse]\ncluster = 'eu-1'\nnodes = ['{}', '{}']", engines[0].url, engines[1].url);
+    let collector = share_the_work(&config, &engines[0].url);
+    let held = engines
+        .each_ref()
+        .map(|engine| engine.sql("SELECT count() FROM toolwatch.calls_local").parse::<u32>().unwrap());
+    assert!(held[0] > 10 && held[1] > 10 && held[0] + held[1] == 100, "{held:?}");
+
+    engines[1].sql("ALTER TABLE toolwatch.calls_local ADD CONSTRAINT closed CHECK throwIf(tool = 'b') = 0");
+    collector.send(&export("shop", (0..100).map(|_| call("b").json())));
+    crate::support::eventually("two failed tries", || {
+        (collector.metric("toolwatch_insert_failures_total", &[]) > 1.0).then_some(())
+    });
+    engines[1].sql("ALTER TABLE toolwatch.calls_local DROP CONSTRAINT closed");
+    collector.settle();
+    assert_eq!(collector.sql("SELECT sum(calls) FROM calls_hourly WHERE tool = 'b'"), "100");
+}
+
+#[test]
+fn the_engine_parses_the_replicated_schema() {
+    let engine = Engine::start();
+    let cluster = Cluster { name: CLUSTER.into(), replicated: true, nodes: Vec::new() };
+    let topology = Topology { database: "my-db".into(), cluster: Some(cluster) };
+    let statements: Vec<String> =
+        MIGRATIONS.iter().flat_map(|m| m.files).flat_map(|file| topology.statements(file)).collect();
+    assert!(statements.len() > 8);
+    for statement in statements {
+        let parsed =
+            engine.sql(&format!("SELECT formatQuerySingleLine(unhex('{}')) FORMAT TSVRaw", hex::encode(&statement)));
+        assert!(parsed.contains(&format!("ON CLUSTER `{CLUSTER}`")), "{parsed}");
+        assert!(!parsed.contains("MergeTree") || parsed.contains("ENGINE = Replicated"), "{parsed}");
+    }
+}
+
+#[test]
+fn a_real_replicated_cluster_holds_each_call_once() {
+    let (Ok(url), Ok(name)) =
+        (std::env::var("TOOLWATCH_TEST_CLUSTER_URL"), std::env::var("TOOLWATCH_TEST_CLUSTER_NAME"))
+    else {
+        return eprintln!("skipped: TOOLWATCH_TEST_CLUSTER_URL and TOOLWATCH_TEST_CLUSTER_NAME are not set");
+    };
+    share_the_work(&format!("[clickhouse]\ncluster = {name:?}"), &url);
+}

@@ -1,0 +1,17 @@
+//! The collector, through its real binary and the real engine.
+#![allow(clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod access;
+mod cluster;
+mod durability;
+mod encodings;
+mod engine;
+mod limits;
+mod metrics;
+mod otlp;
+mod released;
+mod settings;
+mod storage;
