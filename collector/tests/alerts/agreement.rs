@@ -23,6 +23,7 @@ fn all_three_routes_trip_the_same_rules_with_the_same_figures() {
     let rules = read(export.path().join("prometheus/toolwatch.rules.yml"));
     let names: BTreeMap<_, _> = list(&rules["groups"][0]["rules"])
         .iter()
+        .filter(|rule| rule["labels"]["scope"].is_null())
         .filter_map(|rule| Some((rule["labels"]["rule"].as_str()?, (&rule["alert"], &rule["labels"]))))
         .collect();
     let alert_tests = names.iter().map(|(rule, (name, labels))| {
@@ -120,6 +121,9 @@ fn as_prometheus(alert: &Value, rule_labels: &Value) -> Value {
     let [app, tool, rule] = ["app", "tool", "rule"].map(|key| alert[key].as_str().unwrap());
     let mut labels = rule_labels.clone();
     (labels["app"], labels["env"]) = (json!(app), json!("production"));
+    if app == "strict" {
+        labels["scope"] = json!(r#"app="strict""#);
+    }
     let mut annotations = json!({
         "summary": alert["summary"],
         "calls_path": format!("/calls?app={app}&environment=production&tool={tool}&since=1h"),

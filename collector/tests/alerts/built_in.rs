@@ -116,6 +116,21 @@ fn a_collector_that_has_lost_clickhouse_says_that_it_is_falling_behind() {
 }
 
 #[test]
+fn a_collector_whose_spool_is_full_says_that_it_is_dropping_spans() {
+    let (slack, engine) = (Slack::start(&[]), Engine::start());
+    let config = format!("{QUICK}[spool]\nmax_mb = 1");
+    let collector = Collector::start_with(&config, &["--slack-webhook", &slack.url, "--clickhouse-url", &engine.url]);
+    drop(engine);
+    let filler = || {
+        call("pay").attr("filler", std::iter::repeat_with(fastrand::alphanumeric).take(4000).collect::<String>()).json()
+    };
+    eventually("a refusal", || {
+        (collector.send(&export("shop", std::iter::repeat_with(filler).take(50))).status != 200).then_some(())
+    });
+    assert_holds(&slack.wait_for("Collector dropping spans"), &["50 span(s) lost or turned away in 5m"]);
+}
+
+#[test]
 fn the_test_command_reaches_slack_or_says_why_not_without_showing_the_url() {
     let slack = Slack::start(&[404, 503]);
     let nobody = format!("http://127.0.0.1:{}/services/{SECRET}", free_port());

@@ -178,7 +178,7 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
 }
 
 #[test]
-fn every_panel_works_on_the_demo_and_the_two_stores_agree() {
+fn every_panel_works_on_the_demos_data() {
     let (export, admin) = (exported(""), format!("127.0.0.1:{}", free_port()));
     let mut demo = toolwatch();
     demo.args([

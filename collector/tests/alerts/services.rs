@@ -44,6 +44,8 @@ pub(crate) fn succeed(command: &mut Command) -> String {
 pub(crate) fn promtool(export: &Path, step: &str, tests: &[Value]) {
     let file = json!({ "rule_files": ["prometheus/toolwatch.rules.yml"], "evaluation_interval": step, "tests": tests });
     std::fs::write(export.join("test.yml"), serde_norway::to_string(&file).unwrap()).unwrap();
+    let lint = ["check", "rules", "--lint-fatal", "prometheus/toolwatch.rules.yml"];
+    succeed(Command::new("promtool").args(lint).current_dir(export));
     succeed(Command::new("promtool").args(["test", "rules", "test.yml"]).current_dir(export));
 }
 
@@ -66,7 +68,7 @@ impl Service {
     pub(crate) fn alertmanager(export: &Path, webhook: &str) -> Self {
         let folder = export.join("prometheus");
         let config = std::fs::read_to_string(folder.join("alertmanager.yml")).unwrap();
-        std::fs::write(folder.join("alertmanager.yml"), config.replace("group_interval: 5m", "group_interval: 2s"))
+        std::fs::write(folder.join("alertmanager.yml"), config.replace("group_interval: 5m", "group_interval: 10s"))
             .unwrap();
         std::fs::write(folder.join("slack-webhook"), webhook).unwrap();
         let program = which::which("prometheus-alertmanager").unwrap_or_else(|_| "alertmanager".into());

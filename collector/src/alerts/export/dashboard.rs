@@ -115,10 +115,7 @@ fn expand(name: &str, dashboard: &Dashboard, styles: &BTreeMap<String, Style>) -
         "refresh": "1m",
         "time": { "from": "now-6h", "to": "now" },
         "annotations": { "list": [] },
-        "links": [{
-            "title": "Toolwatch", "type": "dashboards", "tags": ["toolwatch"], "icon": "dashboard", "tooltip": "",
-            "asDropdown": false, "targetBlank": false, "includeVars": true, "keepTime": true,
-        }],
+        "links": [link("Toolwatch", None)],
         "templating": { "list": filters.chain(inputs).collect::<Vec<_>>() },
         "panels": panels,
     }))
@@ -133,8 +130,7 @@ fn expand_panel(panel: &Panel, style: &Style, id: u32, position: &Value) -> Valu
     steps.extend(panel.limit.map(|limit| json!({ "value": limit, "color": "red" })));
     defaults["thresholds"] = json!({ "mode": "absolute", "steps": steps });
 
-    defaults["links"] =
-        panel.links.iter().map(|(title, link)| json!({ "title": title, "url": link_url(link) })).collect();
+    defaults["links"] = panel.links.iter().map(|(title, to)| link(title, Some(link_url(to)))).collect();
 
     let (query_type, format) = &style.query;
     let sql = panel.sql.iter().map(|sql| {
@@ -156,6 +152,23 @@ fn expand_panel(panel: &Panel, style: &Style, id: u32, position: &Value) -> Valu
         "targets": sql.chain(promql).collect::<Vec<_>>(),
         "options": style.options,
         "fieldConfig": { "defaults": defaults, "overrides": [] },
+    })
+}
+
+/// A link to `url`, or with none, to each of Toolwatch's dashboards.
+fn link(title: &str, url: Option<String>) -> Value {
+    let to_all = url.is_none();
+    json!({
+        "title": title,
+        "type": if to_all { "dashboards" } else { "link" },
+        "url": url.unwrap_or_default(),
+        "tags": ["toolwatch"],
+        "icon": "dashboard",
+        "tooltip": "",
+        "asDropdown": false,
+        "targetBlank": false,
+        "includeVars": to_all,
+        "keepTime": to_all,
     })
 }
 

@@ -47,11 +47,18 @@ fn alert(rule: Rule, cell: &Cell, console_url: &str) -> Value {
         let sentence = r#"{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}"#;
         annotations["leading"] = format!("{{{{ range {series} | query }}}}{sentence}{{{{ end }}}}").into();
     }
+    let mut labels =
+        json!({ "rule": rule.name(), "severity": <&str>::from(definition.severity), "console_url": console_url });
+    // Rules of one name must differ in a label, or `promtool check rules` calls them duplicates.
+    let scope: Vec<_> = promql::matchers(&cell.scope).map(|(_, matcher)| matcher).collect();
+    if !scope.is_empty() {
+        labels["scope"] = scope.join(", ").into();
+    }
     json!({
         // The variant's name is the rule's name in the camel case that Prometheus alerts use.
         "alert": format!("Toolwatch{rule:?}"),
         "expr": promql::condition(rule, cell),
-        "labels": { "rule": rule.name(), "severity": <&str>::from(definition.severity), "console_url": console_url },
+        "labels": labels,
         "annotations": annotations,
     })
 }

@@ -140,7 +140,7 @@ fn selector(signal: Signal, scope: &Scope) -> String {
 }
 
 /// Each label that `scope` names, with its matcher.
-fn matchers(scope: &Scope) -> impl Iterator<Item = (&'static str, String)> {
+pub(super) fn matchers(scope: &Scope) -> impl Iterator<Item = (&'static str, String)> {
     labels(Level::Tool)
         .iter()
         .zip(scope.names())
