@@ -21,6 +21,7 @@
             <profile>toolwatch_writer</profile>
             <grants>
                 <query>GRANT ALL ON toolwatch.*</query>
+                <query>GRANT TABLE ENGINE ON MergeTree, TABLE ENGINE ON ReplacingMergeTree, TABLE ENGINE ON AggregatingMergeTree</query>
             </grants>
         </toolwatch>
         <grafana>

@@ -42,7 +42,7 @@ services:
 
   clickhouse:
     <<: *service
-    image: clickhouse/clickhouse-server:26.7.3
+    image: clickhouse/clickhouse-server:26.7
     environment:
       CLICKHOUSE_SKIP_USER_SETUP: "1"
       CLICKHOUSE_WRITER_PASSWORD: ${CLICKHOUSE_WRITER_PASSWORD:?set it in .env}

@@ -23,7 +23,10 @@ async function start(command, { config, args = [], dir = scratch(), env = {} }) 
   const [line] = await server.printed(/^.*"listening".*\n/m, START_SECONDS);
   const url = (name) => `http://${line.match(new RegExp(`"${name}":"(?:http://)?([^"/]+)`))[1]}`;
   const admin = url("admin");
-  await eventually("the collector to be ready", async () => (await fetch(`${admin}/readyz`)).ok);
+  await eventually("the collector to be ready", async () => (await fetch(`${admin}/readyz`)).ok).catch(async (cause) => {
+    await server.stop();
+    throw new Error(`the collector did not become ready:\n${server.output()}`, { cause });
+  });
 
   const dataDir = command === "demo" ? join(dir, "demo") : dir;
   return {

@@ -9,6 +9,9 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
+const cleanups = [];
+process.once("exit", () => cleanups.reverse().forEach((cleanup) => cleanup()));
+
 /** The full path of the first of these programs that is on PATH or in .tools/bin. */
 export function program(...names) {
   const folders = [...process.env.PATH.split(delimiter), join(root, ".tools/bin")];
@@ -26,7 +29,7 @@ export function program(...names) {
 /** A new folder that is removed when the tests end. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "toolwatch-e2e-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  cleanups.push(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
 
@@ -60,7 +63,7 @@ export function launch(command, args, options = {}) {
   const closed = once(child, "close");
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (output += text));
-  process.once("exit", () => child.kill("SIGKILL"));
+  cleanups.push(() => child.kill("SIGKILL"));
   return {
     output: () => output,
     /** The first match in its output. Fails at once if it exits first. */

@@ -1,0 +1,95 @@
+// The simulated fleet of `toolwatch demo`.
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { serveSite } from "./support/browser.mjs";
+import { startDemo, toolwatch } from "./support/collector.mjs";
+import { eventually } from "./support/process.mjs";
+
+let demo, realDatabase;
+let realDatabaseRequests = 0;
+
+const number = async (query) => Number((await demo.sql(query))[0][0]);
+const column = async (query) => (await demo.sql(query)).flat().sort();
+const caughtUp = () => {
+  const now = Math.floor(Date.now() / 1000);
+  return eventually("live calls", () => number(`SELECT count() FROM calls WHERE time > toDateTime(${now})`));
+};
+
+before(async () => {
+  const count = (_, response) => response.end(String(++realDatabaseRequests));
+  realDatabase = await serveSite(new Proxy({}, { get: () => count }));
+  demo = await startDemo({ history: "6h", env: { TOOLWATCH_CLICKHOUSE_URL: `${realDatabase.url}/toolwatch` } });
+  await caughtUp();
+});
+
+after(() => Promise.all([demo?.stop(), realDatabase?.stop()]));
+
+test("the demo prints the addresses to open, and they answer", async () => {
+  const addresses = [...demo.output().matchAll(/^ {2}\w[\w ]+ (http:\S+)$/gm)].map(([, address]) => address);
+  assert.deepEqual(addresses, [`${demo.admin}/`, `${demo.app}/`, `${demo.admin}/metrics`]);
+  for (const address of addresses) assert.equal((await fetch(address)).status, 200, address);
+});
+
+test("its data stays out of the real data folder and the configured ClickHouse", () => {
+  assert.deepEqual(readdirSync(demo.dir), ["demo"]);
+  assert.equal(realDatabaseRequests, 0);
+});
+
+test("everything that it sends is labelled as simulated", async () => {
+  assert.deepEqual(
+    await demo.sql(`
+      SELECT DISTINCT ResourceAttributes['toolwatch.simulated'], startsWith(ServiceName, 'simulated-') FROM otel_traces`),
+    [["true", "1"]],
+  );
+});
+
+test("it sends every outcome, verdict and kind of record, and the collector refuses none", async () => {
+  assert.deepEqual(await column("SELECT DISTINCT outcome FROM calls"), [
+    "abandoned", "cancelled", "deadline_missed", "handled", "invalid_input", "ok", "returned_error", "stale", "thrown",
+  ]);
+  assert.deepEqual(await column("SELECT DISTINCT validation FROM calls"), ["coerced", "failed", "passed"]);
+  assert.deepEqual(await column("SELECT DISTINCT record FROM spans"), [
+    "drops", "late_result", "other", "page", "register", "unregister",
+  ]);
+  const metrics = await (await fetch(`${demo.admin}/metrics`)).text();
+  assert.doesNotMatch(metrics, /^toolwatch_spans_dropped_total\{reason="(?!sdk_).*\} [1-9]/m);
+});
+
+test("descriptors and backend spans can be read through the API", async () => {
+  const { tools } = await demo.api("/api/v1/tools?app=simulated-recipes");
+  const reserved = tools.find(({ tool }) => tool === "goBack");
+  assert.equal(reserved.calls, 0);
+  assert.ok(reserved.findings.some(({ severity }) => severity === "error"));
+  const { calls } = await demo.api("/api/v1/calls?app=simulated-guide&tool=book_table&outcome=ok&limit=20");
+  const { spans } = await demo.api(`/api/v1/traces/${calls.at(-1).trace_id}`);
+  assert.deepEqual(spans.map(({ name }) => name).sort(), ["POST /bookings", "SELECT places", "execute_tool book_table"]);
+});
+
+test("every hour of the history has calls, and none lies in the future", async () => {
+  const hours = await column("SELECT DISTINCT intDiv(now() - toDateTime(time), 3600) AS ago FROM calls WHERE ago < 6");
+  assert.deepEqual(hours, ["0", "1", "2", "3", "4", "5"]);
+  assert.equal(await number("SELECT count() FROM calls WHERE time > now() + 1"), 0);
+});
+
+test("the bad release is the one that fails", async () => {
+  const rates = Object.fromEntries(
+    await demo.sql("SELECT release, avg(spends_budget) FROM calls WHERE tool = 'book_table' GROUP BY release"),
+  );
+  assert.ok(rates["2.8.0"] > 0.6 && rates["2.7.1"] < 0.02, JSON.stringify(rates));
+});
+
+test("a second run goes on where the first stopped, and does not double the past", async () => {
+  const past = `SELECT count() FROM calls WHERE time < toDateTime(${Math.floor(Date.now() / 1000) - 60})`;
+  const first = await number(past);
+  assert.equal(await demo.stop(), 0);
+  demo = await startDemo({ history: "6h", dir: demo.dir });
+  await caughtUp();
+  assert.equal(await number(past), first);
+});
+
+test("a busy port and an overlong history each get a message that names the flag", async () => {
+  const run = (...args) => toolwatch(["demo", "--data-dir", demo.dir, ...args]);
+  await assert.rejects(run("--app-addr", new URL(demo.app).host), { code: 2, stderr: /--app-addr/ });
+  await assert.rejects(run("--history", "10years"), { code: 2, stderr: /--history/ });
+});
