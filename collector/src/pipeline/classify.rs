@@ -22,6 +22,7 @@ pub(super) struct Subject<'a> {
 pub(super) fn classify<'a>(span: &mut Span<'a>, enforces_deadline: bool) -> (Subject<'a>, Detail<'a>) {
     let mut subject = Subject::default();
     let mut is_call = false;
+    let own_record = span.name.strip_prefix("toolwatch.").and_then(|kind| kind.parse().ok());
     span.attributes.retain_mut(|(key, value)| {
         match (&**key, &**value) {
             ("gen_ai.tool.name", _) => subject.tool = take(value),
@@ -36,6 +37,7 @@ pub(super) fn classify<'a>(span: &mut Span<'a>, enforces_deadline: bool) -> (Sub
         }
         false
     });
+    is_call &= own_record.is_none();
     if is_call && subject.tool.is_empty() {
         let named = ["execute_tool ", "tools/call "].iter().find_map(|prefix| span.name.strip_prefix(prefix));
         subject.tool = attribute(&span.attributes, "mcp.tool.name").or(named).unwrap_or("unknown").to_owned().into();
@@ -45,8 +47,7 @@ pub(super) fn classify<'a>(span: &mut Span<'a>, enforces_deadline: bool) -> (Sub
     let detail = if is_call {
         Detail::Call(call(span, &subject.tool, enforces_deadline))
     } else {
-        let kind = span.name.strip_prefix("toolwatch.").and_then(|kind| kind.parse().ok());
-        Detail::Other(kind.unwrap_or(RecordKind::Other))
+        Detail::Other(own_record.unwrap_or(RecordKind::Other))
     };
     (subject, detail)
 }

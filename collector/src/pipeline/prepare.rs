@@ -57,6 +57,8 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
         // The send time differs in every request, and would make each resource unique.
         resource.retain(|(key, _)| key != "toolwatch.sent_at");
         scrub::attributes(&mut resource);
+        // Some SDKs put the session here. It moves to each span, where `erase` will find it.
+        let session = resource.extract_if(.., |(key, _)| key == "session.id").last();
         let device = declared_device(&resource).unwrap_or_else(|| Device::from_user_agent(sender.user_agent));
 
         for (mut scope, mut version, spans) in scopes.into_iter().filter(|(.., spans)| !spans.is_empty()) {
@@ -66,7 +68,8 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
                 if crowded { Err(DropReason::TooManyAttributes) } else { origin(&resource, &scope, &version, sender) };
             let row_bytes = 320 + origin.as_ref().map_or(0, |origin| origin.resource.len());
             prepared.record.reserve((spans.len() * row_bytes).min(MAX_RECORD_BYTES));
-            for span in spans {
+            for mut span in spans {
+                span.attributes.splice(..0, session.clone());
                 let accepted = origin.clone().and_then(|origin| {
                     let record = record(span, &origin, device, &clock, sender)?;
                     rows::encode(&origin, &record, &mut prepared.record);
@@ -94,6 +97,8 @@ fn declared_device(attributes: &Attributes) -> Option<Device> {
 fn origin(resource: &Attributes, scope: &str, version: &str, sender: &Sender) -> Result<Arc<Origin>, DropReason> {
     let name = |key| attribute(resource, key).filter(|v| !v.is_empty()).map(|v| &v[..v.floor_char_boundary(MAX_NAME)]);
     let app = match (name("service.name"), sender.app) {
+        // OpenTelemetry's SDKs make up such a name when they are given none.
+        (Some(named), Some(keyed)) if named.starts_with("unknown_service") => keyed,
         (Some(named), Some(keyed)) if named != keyed => return Err(DropReason::WrongApp),
         (named, keyed) => named.or(keyed).unwrap_or("unknown_service"),
     };

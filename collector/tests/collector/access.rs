@@ -28,7 +28,10 @@ fn a_key_writes_only_to_its_own_app_and_only_from_its_origins() {
 
     assert_eq!(send("pk_old", Some("https://shop.example"), "shop").body, "{}");
     assert_eq!(send("pk_new", Some("https://pr-1.preview.example"), "shop").body, "{}");
-    let unnamed = collector.post().header("x-toolwatch-key", "pk_blog").json(&export_with(&[], [call("a").json()]));
+    let unnamed = collector
+        .post()
+        .header("x-toolwatch-key", "pk_blog")
+        .json(&export_with(&[("service.name", "unknown_service:node".into())], [call("a").json()]));
     assert_eq!(Reply::to(unnamed).body, "{}");
     collector.settle();
     assert_eq!(collector.sql("SELECT app, count() FROM calls GROUP BY app ORDER BY app"), "blog\t1\nshop\t2");

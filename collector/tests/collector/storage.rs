@@ -77,9 +77,10 @@ fn erase_removes_one_session_and_its_backend_spans() {
         call("kept").attr("session.id", "other"),
     ];
     collector.send(&export("shop", spans.map(|span| span.json())));
+    collector.send(&crate::support::export_with(&[("session.id", session.into())], [span("click").json()]));
     collector.settle();
     let output = collector.command("erase").args(["--session", session]).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "Erased 3 spans.\n", "{output:?}");
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "Erased 4 spans.\n", "{output:?}");
     assert_eq!(collector.sql("SELECT SpanName FROM otel_traces"), "execute_tool kept");
     assert_eq!(collector.sql("SELECT sum(rows) FROM system.parts WHERE active AND table IN ('calls', 'spans')"), "1");
 }
@@ -103,10 +104,13 @@ fn clickhouse_is_reached_over_tls_only_with_a_trusted_certificate() {
     crate::support::client();
     let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let key = identity.signing_key.serialize_der().try_into().unwrap();
-    let tls = rustls::ServerConfig::builder()
-        .with_no_client_auth()
-        .with_single_cert(vec![identity.cert.der().clone()], key)
-        .unwrap();
+    let tls =
+        rustls::ServerConfig::builder_with_provider(rustls::crypto::CryptoProvider::get_default().unwrap().clone())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![identity.cert.der().clone()], key)
+            .unwrap();
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let url = engine.url.replace("http:", "https:").replace(
