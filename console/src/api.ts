@@ -135,7 +135,7 @@ export interface ErrorGroup {
 
 export interface Apps {
   apps: { app: string; environments: string[]; has_calls: boolean; simulated: boolean }[];
-  configured: { app: string; key: string | null }[];
+  configured: { app: string; key: string | null; origins: string[] }[];
   script_url: string;
 }
 

@@ -70,15 +70,19 @@ export function definitions(attributes: Attributes): HTMLElement {
   return h("dl", "", entries.map(([name, value]) => [h("dt", "", name), h("dd", "", value)]));
 }
 
+/** Text whose `quoted` parts are set as code. */
+const withCode = (text: string): Child => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", "", part) : part));
+
 export function findingList<F extends Finding>(findings: F[], subject?: (finding: F) => Child): HTMLElement {
   const item = (finding: F) =>
     h(
       "li",
       "",
       badge(finding.severity === "error" ? "bad" : "warn", finding.severity),
-      h("div", "", facts(h("strong", "", finding.rule), subject?.(finding)), h("p", "", finding.message)),
+      h("div", "", facts(h("strong", "", finding.rule), subject?.(finding)), h("p", "", withCode(finding.message))),
     );
-  return h("ul", "findings", findings.map(item));
+  const rank = (finding: F) => Number(finding.severity !== "error");
+  return h("ul", "findings", findings.toSorted((a, b) => rank(a) - rank(b)).map(item));
 }
 
 export function changeList(changes: Change[]): HTMLElement {

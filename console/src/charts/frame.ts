@@ -44,7 +44,7 @@ function draw(chart: Chart, width: number): { picture: SVGElement; scale: Scale 
     const y = scale.y(tick * step);
     return [
       svg("line", { class: "grid", x1: MARGIN.left, x2: width - MARGIN.right, y1: y, y2: y }),
-      svg("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" }, chart.valueLabel(tick * step)),
+      svg("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" }, tick === 0 ? "0" : chart.valueLabel(tick * step)),
     ];
   });
   const every = Math.ceil(chart.slots / Math.max(1, Math.floor(inner / 76)));

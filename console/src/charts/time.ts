@@ -2,8 +2,8 @@
 import { type Outcome, OUTCOMES, type Series } from "../api";
 import { type Child, h, svg } from "../dom";
 import { clock, clockSeconds, compact, count, day, duration, moment, sum, words } from "../format";
-import { href, type Query } from "../url";
-import { link } from "../widgets";
+import { here, href, param, type Query } from "../url";
+import { card, link } from "../widgets";
 import { bar, type Chart, chartView, swatch, tipRow } from "./frame";
 
 export interface Steps {
@@ -47,13 +47,17 @@ export function stackedChart(label: string, steps: Steps, layers: [Outcome, numb
   });
 }
 
-export function outcomeChart(series: Series, filter: Query): Child {
+export function outcomeCard(series: Series, filter: Query): HTMLElement {
+  const problemsOnly = param("chart") === "problems";
   const layers = OUTCOMES.map((outcome): [Outcome, number[]] => [outcome, series.points.map((point) => point.outcomes[outcome])]);
-  const present = layers.filter(([, values]) => sum(values) > 0);
+  const present = layers.filter(([outcome, values]) => sum(values) > 0 && !(problemsOnly && outcome === "ok"));
   const legend = present.map(([outcome, values]) =>
     link("/calls", { ...filter, outcome }, swatch(outcome), words(outcome), h("b", "", compact(sum(values)))),
   );
-  return [stackedChart("Calls by outcome over time", stepsOf(series), present, filter), h("div", "legend", legend)];
+  const within = problemsOnly ? { ...filter, outcome: present.map(([outcome]) => outcome).join() } : filter;
+  const chart = stackedChart("Calls by outcome over time", stepsOf(series), present, within);
+  const toggle = h("a", { href: here({ chart: problemsOnly ? "" : "problems" }) }, problemsOnly ? "Show ok" : "Hide ok");
+  return card("Outcomes", [chart, h("div", "legend", legend)], toggle);
 }
 
 export function latencyChart(series: Series, filter: Query): Child {

@@ -50,7 +50,7 @@ export async function errorPage(): Promise<Page> {
         { name: "Last release", value: error.last_release ?? NONE, detail: "the newest with this error" },
       ]),
       errorTitle(error).length > 200 && card("Message", h("pre", "", error.message)),
-      card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release),
+      card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
       columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", releases)),
       card("Latest calls", callTable(calls), link("/calls", filter, "All calls")),
     ],

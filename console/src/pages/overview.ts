@@ -1,6 +1,6 @@
 import { get, scoped, type Series, type Tool } from "../api";
 import { headroom, track } from "../charts/inline";
-import { outcomeChart } from "../charts/time";
+import { outcomeCard } from "../charts/time";
 import { type Child, h } from "../dom";
 import { count, percent, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
@@ -34,8 +34,8 @@ function alertList(all: Alert[]): Child {
         "li",
         "",
         badge("bad", "firing"),
-        h("div", "", facts(h("strong", "", rule), tool && link("/tool", { app, environment, tool }, h("code", "", tool)), summary)),
-        muted(when(since, "ago")),
+        facts(tool && link("/tool", { app, environment, tool, since: "1h", until: "" }, h("strong", "", tool)), summary, app && muted(app, " ", environment)),
+        muted(facts(when(since, "ago"), h("a", { href: `/runbooks#${encodeURIComponent(rule)}` }, "Runbook"))),
       ),
     );
   const rest = items.slice(ALERTS_SHOWN);
@@ -89,7 +89,7 @@ export async function overviewPage(): Promise<Page> {
     body: [
       firing,
       tiles(summaryTiles(tools, {})),
-      columns("lead", card("Outcomes", outcomeChart(series, {})), card("Visits", funnel(visits))),
+      columns("lead", outcomeCard(series, {}), card("Visits", funnel(visits))),
       card("Tools, by harm", toolTable(tools), link("/findings", {}, "All findings")),
     ],
   };

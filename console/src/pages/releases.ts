@@ -76,7 +76,7 @@ export async function releasesPage(): Promise<Page> {
   const none = card("No releases", note("No traffic in this range names a release. Set data-release on the script tag, or release in init()."));
   return {
     title: "Releases",
-    about: "Each against the one before. Only differences beyond chance are marked.",
+    about: "Each against the one before; only differences beyond chance are marked",
     body: releases.length > 0 ? releases.map(releaseCard) : none,
   };
 }

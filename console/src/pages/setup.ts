@@ -44,6 +44,11 @@ export function setupPage(known: Apps): Page {
   const steps = [
     note("Paste this into your page, before the scripts that register tools. Add data-release and data-environment to compare releases."),
     apps.map(({ app, key }) => snippet(scriptTag(known.script_url, app, key))),
+    known.configured.map(({ app, origins }) =>
+      origins.length > 0
+        ? note(`The collector takes ${app} from pages on ${origins.join(", ")}.`)
+        : h("p", "bad", `The collector refuses every page of ${app}: add the page’s origin to apps.${app}.origins in its config file.`),
+    ),
     note("Then let an agent call a tool. Or start Chrome with --enable-features=WebMCP and run this in your page’s console:"),
     snippet(EXAMPLE),
     note("To look around with simulated traffic first, run ", h("code", "", "toolwatch demo"), "."),

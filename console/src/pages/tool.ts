@@ -1,7 +1,7 @@
 import { type Bucket, type ErrorGroup, scoped, type Series, type Summary, type Tool } from "../api";
 import { errorTable } from "../call-views";
 import { histogram } from "../charts/histogram";
-import { latencyChart, outcomeChart } from "../charts/time";
+import { latencyChart, outcomeCard } from "../charts/time";
 import { type Child, h } from "../dom";
 import { count, duration, NONE, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
@@ -60,7 +60,7 @@ function traffic(tool: Tool, detail: Detail, series: Series, errors: ErrorGroup[
   const percentiles = facts(`p50 ${duration(tool.p50_ms)}`, `p95 ${duration(tool.p95_ms)}`, `p99 ${duration(tool.p99_ms)}`);
   return [
     tiles(summaryTiles([tool], filter)),
-    columns("even", card("Outcomes", outcomeChart(series, filter)), card("Latency", latencyChart(series, filter))),
+    columns("even", outcomeCard(series, filter), card("Latency", latencyChart(series, filter))),
     card("Errors", errorTable(errors), link("/errors", filter, "All errors")),
     tool.findings.length > 0 && card("Findings", findingList(tool.findings)),
     card("Duration against the deadline", timed ? histogram(detail.latency, tool.deadline_ms) : note("No timed calls in this range."), percentiles),

@@ -39,7 +39,7 @@ function waterfall(spans: Span[], chosen: Span): HTMLElement {
     const bar = track(`starts at ${duration(offset)}`, [{ from: offset / length, to: (offset + span.duration_ms) / length, tone: tone(span) }]);
     return h("a", { href: here({ span: span.span_id }), "aria-current": span === chosen && "true" }, name, bar, h("span", "number", duration(span.duration_ms)));
   });
-  const ruler = h("span", "ruler", [0, 0.25, 0.5, 0.75, 1].map((share) => muted(duration(share * length))));
+  const ruler = h("span", "ruler", [0, 0.25, 0.5, 0.75].map((share) => muted(duration(share * length))));
   return h("div", "waterfall", h("div", "", h("span"), ruler, h("span")), rows);
 }
 

@@ -24,8 +24,12 @@ pub(super) async fn alerts(extract::State(state): extract::State<State>) -> Answ
 
 /// The apps that have sent data, and what a page needs in order to send some.
 pub(super) async fn apps(extract::State(state): extract::State<State>) -> Answer {
-    let configured: Vec<_> =
-        state.config.apps.iter().map(|(name, app)| json!({ "app": name, "key": app.keys.first() })).collect();
+    let configured: Vec<_> = state
+        .config
+        .apps
+        .iter()
+        .map(|(name, app)| json!({ "app": name, "key": app.keys.first(), "origins": app.origins }))
+        .collect();
     let script = format!("{}/sdk.js", state.ingest_url.as_str().trim_end_matches('/'));
     Ok(Json(json!({ "apps": state.store.apps().await?, "configured": configured, "script_url": script })))
 }
