@@ -114,6 +114,29 @@ describe("check", { concurrency: 2 }, () => {
     assertFound(await check(app.url, ["--profile", "chrome"], { steps: steps({ glasses: false, list: [1] }) }), 0, []);
   });
 
+  test("calls a form, and a tool that answers before it leaves the page", async (t) => {
+    const source = `
+      document.body.innerHTML = '<form toolname="find" tooldescription="Finds." toolautosubmit><input name="q" required></form>';
+      document.forms[0].onsubmit = (event) => (event.preventDefault(), event.respondWith(Promise.resolve("found")));
+      write("show", object({ id: text("The order.") }), ({ id }) => {
+        if (typeof id !== "string") throw new Error("id is required");
+        location.assign("/order");
+        return "showing";
+      });`;
+    const steps = [
+      { call: "find", expect: { outcome: "invalid_input" } },
+      { call: "find", input: { q: "tea" }, expect: { result: "found" } },
+    ];
+    const result = await check((await serveApp(t, { source })).url, ["--call", "show"], { steps });
+    assertFound(result, 0, []);
+    assert.equal(result.report.tools.find(({ name }) => name === "show").derived_calls, 3);
+  });
+
+  test("sees through a polyfill that mirrors its tools into the browser", async (t) => {
+    const source = `import "@mcp-b/global"; read("lax", object({ city: text("The city.") }), () => ({ content: [] }));`;
+    assertFound(await check((await serveApp(t, { source })).url), 1, ["lax accepts_invalid_input"]);
+  });
+
   test("says which expectation failed, and stops once it has lost its way", async (t) => {
     const app = await serveApp(t, { file: "sound.js" });
     const input = { city: "Oslo", unit: "metric", days: 2 };

@@ -37,7 +37,7 @@ describe("check", { concurrency: 2 }, () => {
       ["steps:\n  - go: /\n  - cal: ping\n", /unknown field `cal`.* line 3/],
       ["steps:\n  - call: ping\n    expect:\n      outcom: ok\n", /unknown field `outcom`.* line 4/],
       ["steps:\n  - call: ping\n    expect: {outcome: fine}\n", /unknown variant `fine`.* line 3/],
-      ["steps:\n  - call: ping\n    expect: {within: 200}\n", /unit.* line 3/],
+      ["steps:\n  - call: ping\n    expect: {within: 200}\n", /expected a duration at line 3/],
       ["steps:\n  - go: /\n  - go: /\n    call: ping\n", /exactly one of.* line 3/],
       ["steps:\n  - click: #home\n", /quote one that starts with #.* line 2/],
       ["steps:\n  - go: /\n    expect: {}\n", /belong to a `call` step.* line 2/],

@@ -110,6 +110,13 @@ impl Page<'_> {
         self.until(GRACE, |seen| reported(seen).is_some()).await?;
         let record = reported(&self.seen).unwrap_or_default();
 
+        // The browser makes up an answer for a call whose page has gone.
+        let end = if record.text("toolwatch.outcome") == Outcome::Abandoned.as_str() { End::Navigated } else { end };
+        // The next call belongs on the page that this one is heading for.
+        if self.seen.leaving || self.seen.document != document {
+            self.settle().await?;
+        }
+
         let mut response = response.unwrap_or_default();
         let failed = response["status"] == "Error";
         let outcome = match (end, record.text("toolwatch.outcome").parse()) {

@@ -38,6 +38,8 @@ pub(super) struct Observed {
     /// Counts the documents that the main frame has held.
     pub(super) document: u64,
     pub(super) parsed: bool,
+    /// Whether the page has asked for another document, which has not arrived yet.
+    pub(super) leaving: bool,
     pub(super) status: Option<u64>,
     /// The tools on offer now.
     pub(super) tools: Vec<Tool>,
@@ -84,6 +86,8 @@ impl Observed {
                 self.responses.insert(text(&event["invocationId"]), event);
             }
             "Page.frameNavigated" => self.navigated(&event["frame"]),
+            "Page.frameRequestedNavigation" if in_main_frame => self.leaving = event["disposition"] == "currentTab",
+            "Page.frameStoppedLoading" if in_main_frame => self.leaving = false,
             "Page.frameDetached" => self.tools.retain(|tool| event["frameId"] != tool.frame),
             "Page.navigatedWithinDocument" if in_main_frame => self.url = text(&event["url"]),
             "Page.domContentEventFired" => self.parsed = true,
@@ -112,6 +116,7 @@ impl Observed {
         self.url = text(&frame["url"]) + &text(&frame["urlFragment"]);
         self.document += 1;
         self.parsed = false;
+        self.leaving = false;
         self.tools.clear();
         self.errors.clear();
         self.requests.clear();

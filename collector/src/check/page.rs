@@ -18,6 +18,8 @@ const SDK: &str = include_str!("../../assets/sdk/sdk.js");
 const GLASSES_PLATFORM: &str = "Linux; Android 14; Greatwhite; wv";
 /// How long the tools and the network must rest before the page counts as ready.
 const QUIET: Duration = Duration::from_millis(750);
+/// A short `--timeout` is for the app; a browser that has only just started may need longer.
+const COMMAND_LIMIT: Duration = Duration::from_secs(20);
 
 pub(super) struct Page<'a> {
     pub(super) options: &'a Options,
@@ -140,7 +142,7 @@ impl<'a> Page<'a> {
         loop {
             let mark = self.seen.last_change;
             let changed = self.until(QUIET, |seen| seen.last_change != mark).await?;
-            let resting = !changed && self.seen.parsed && self.seen.requests.is_empty();
+            let resting = !changed && self.seen.parsed && !self.seen.leaving && self.seen.requests.is_empty();
             if resting || Instant::now() >= end {
                 self.seen.note_offer();
                 return Ok(());
@@ -160,7 +162,7 @@ impl<'a> Page<'a> {
     }
 
     pub(super) async fn command(&mut self, method: &'static str, params: Value) -> anyhow::Result<Value> {
-        let reply = self.command_within(self.options.timeout, method, params).await?;
+        let reply = self.command_within(self.options.timeout.max(COMMAND_LIMIT), method, params).await?;
         reply.with_context(|| format!("the page is not responding: {method} got no answer"))
     }
 
