@@ -10,7 +10,12 @@ use serde_json::Value;
 
 use crate::support::{Collector, Engine, call, client, eventually, export, export_with, now_ns, signal};
 
-const COUNTS: &str = "SELECT (SELECT count() FROM calls), (SELECT sum(calls) FROM calls_hourly)";
+#[track_caller]
+fn assert_stored(collector: &Collector, calls: usize) {
+    let counts =
+        "SELECT count(), (SELECT sum(calls) FROM calls_hourly), (SELECT sum(calls) FROM calls_daily) FROM calls";
+    assert_eq!(collector.sql(counts), format!("{calls}\t{calls}\t{calls}"));
+}
 
 fn calls(count: usize) -> Vec<Value> {
     (0..count).map(|_| call("a").json()).collect()
@@ -65,7 +70,7 @@ fn every_acknowledged_call_is_stored_once_through_repeated_kills() {
     collector.settle();
     let stored = collector.sql("SELECT lower(hex(span_id)) AS id FROM calls ORDER BY id");
     assert!(acknowledged.len() > 500);
-    assert_eq!(collector.sql(COUNTS), format!("{0}\t{0}", acknowledged.len()));
+    assert_stored(&collector, acknowledged.len());
     assert!(stored.lines().eq(&acknowledged));
 }
 
@@ -87,12 +92,13 @@ fn repeats_count_once_with_merges_stopped_and_across_a_restart() {
     let an_hour_off = ("toolwatch.sent_at", (now_ns() / 1_000_000 + 3_600_000).into());
     collector.send(&export_with(&[("service.name", "shop".into()), an_hour_off], spans.clone()));
     collector.settle();
-    assert_eq!(collector.sql(COUNTS), "4\t4");
+    assert_stored(&collector, 4);
     assert_eq!(collector.api("/api/v1/tools?app=shop")["tools"][0]["calls"], 4);
 
     collector.send(&export("blog", spans));
     collector.settle();
-    assert_eq!(collector.sql(COUNTS), "7\t7", "another app's ids are its own");
+    // Another app's ids are its own.
+    assert_stored(&collector, 7);
 }
 
 #[test]
@@ -105,11 +111,11 @@ fn a_batch_that_was_half_inserted_is_finished_and_not_doubled() {
     eventually("a failed try", || (collector.metric("toolwatch_insert_failures_total", &[]) > 0.0).then_some(()));
     collector.send(&export("shop", calls(1)));
     collector.kill();
-    assert_eq!(collector.sql(COUNTS), "5\t5");
+    assert_stored(&collector, 5);
     engine.sql("ALTER TABLE toolwatch.seen DROP CONSTRAINT closed");
     collector.restart();
     collector.settle();
-    assert_eq!(collector.sql(COUNTS), "6\t6");
+    assert_stored(&collector, 6);
 }
 
 #[test]
@@ -132,7 +138,7 @@ fn ingest_goes_on_while_clickhouse_is_down_until_the_spool_is_full() {
 
     engine.restart();
     collector.settle();
-    assert_eq!(collector.sql(COUNTS), format!("{accepted}\t{accepted}"));
+    assert_stored(&collector, accepted);
     assert_eq!(collector.send(&export("shop", calls(500))).status, 200);
     assert!(!collector.logs().contains("s3cr"));
 }
@@ -146,7 +152,7 @@ fn a_disk_that_refuses_writes_gives_503_and_then_recovers() {
     fs::rename(moved, spool).unwrap();
     assert_eq!(collector.send(&export("shop", calls(1))).status, 200);
     collector.settle();
-    assert_eq!(collector.sql(COUNTS), "1\t1");
+    assert_stored(&collector, 1);
 }
 
 #[test]
@@ -192,5 +198,5 @@ fn many_small_requests_make_few_inserts_and_sigterm_drains_them() {
     assert!(inserts <= began.elapsed().as_secs_f64() + 2.0, "{inserts} inserts: more than one a second");
     collector.send(&export("shop", calls(1)));
     assert!(collector.stop().success());
-    assert_eq!(collector.sql(COUNTS), "2001\t2001");
+    assert_stored(&collector, 2001);
 }
