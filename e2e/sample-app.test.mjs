@@ -42,9 +42,9 @@ test("the app fits 600 by 600, and arrow keys open a place", async (t) => {
 
 for (const webmcp of [true, false]) {
   test(`${webmcp ? "with" : "without"} WebMCP, keys alone make a tool fail in each way`, async (t) => {
+    const since = Date.now();
     const { page, press } = await open(t, webmcp);
     assert.equal(await page.evaluate(() => "modelContext" in document), webmcp);
-    const since = Date.now();
     await press("ArrowRight", "ArrowDown");
     const expected = ["ok", "thrown", "returned_error", "handled", "invalid_input", "deadline_missed", "stale", "cancelled"];
     for (const outcome of expected) {
@@ -56,7 +56,7 @@ for (const webmcp of [true, false]) {
     const outcomes = await eventually("every call", async () => {
       const rows = await demo.sql(`
         SELECT outcome FROM calls
-        WHERE app = 'sample-app' AND tool = 'save_place' AND toUnixTimestamp64Milli(time) > ${since - 1000} ORDER BY time`);
+        WHERE app = 'sample-app' AND tool = 'save_place' AND toUnixTimestamp64Milli(time) > ${since} ORDER BY time`);
       return rows.length >= expected.length && rows.flat();
     });
     assert.deepEqual(outcomes, expected);
