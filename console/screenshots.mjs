@@ -10,7 +10,7 @@ const [{ app, tool }] = (await api("tools")).tools;
 const [error] = (await api("errors?outcome=thrown")).errors;
 const [call] = (await api("calls?outcome=deadline_missed&until=1m")).calls;
 const pages = {
-  overview: "/?since=1h",
+  overview: "/?since=15m",
   tool: `/tool?${new URLSearchParams({ app, tool })}`,
   errors: "/errors",
   error: `/error?group=${error.group}`,

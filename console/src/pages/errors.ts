@@ -21,7 +21,7 @@ export async function errorsPage(): Promise<Page> {
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
-    body: card("Commonest first", errorTable(errors), errors.length === LIMIT && `The top ${String(LIMIT)}: filter to see others`),
+    body: card("Failures first", errorTable(errors), errors.length === LIMIT && `The top ${String(LIMIT)}: filter to see others`),
   };
 }
 

@@ -14,7 +14,7 @@ use super::significance::{Rate, p_value};
 use super::tools::whole;
 use super::{Answer, State, changes};
 use crate::model::Outcome;
-use crate::store::read::{DescriptorVersion, GroupBy, Histogram, Release, Scope, Totals};
+use crate::store::read::{DescriptorVersion, GroupBy, Release, Scope, Totals};
 
 /// The chance that a release which changed nothing gets any mark, if calls are independent.
 const FALSE_MARKS: f64 = 0.01;
@@ -35,7 +35,6 @@ struct Measure {
 #[derive(Clone, Copy, Default)]
 struct Side<'a> {
     totals: Option<&'a Totals>,
-    buckets: &'a [f64],
     descriptor: Option<&'a DescriptorVersion>,
 }
 
@@ -67,23 +66,19 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
         .map(|release| release.release.as_str())
         .collect();
     let history = Scope { release: String::new(), ..scope.all_time() };
-    let (totals, histograms, descriptors) = tokio::try_join!(
-        state.store.totals(&history, GroupBy::Release(&names)),
-        state.store.histograms(&history, &names),
+    let (totals, descriptors) = tokio::try_join!(
+        state.store.totals(&history, &[GroupBy::Release], &names),
         state.store.descriptors(&history, MOST_VERSIONS),
     )?;
-    let sides = index(&totals, &histograms, &descriptors);
+    let sides = index(&totals, &descriptors);
     let releases: Vec<_> = pairs.iter().map(|(release, before)| compare(release, *before, &sides)).collect();
     Ok(Json(json!({ "releases": releases })))
 }
 
-fn index<'a>(totals: &'a [Totals], histograms: &'a [Histogram], descriptors: &'a [DescriptorVersion]) -> Sides<'a> {
+fn index<'a>(totals: &'a [Totals], descriptors: &'a [DescriptorVersion]) -> Sides<'a> {
     let mut sides = Sides::new();
     for row in totals {
         sides.entry((&row.app, &row.key)).or_default().entry(&row.tool).or_default().totals = Some(row);
-    }
-    for row in histograms {
-        sides.entry((&row.app, &row.key)).or_default().entry(&row.tool).or_default().buckets = &row.buckets;
     }
     for version in descriptors {
         for release in &version.releases {
@@ -168,15 +163,16 @@ fn measures((before, after): (&Side<'_>, &Side<'_>)) -> Option<Vec<Measure>> {
     };
     // Quantile tests: do the releases differ in their share of calls past the pooled percentile?
     let latency = |measure, index: usize, level: f64| {
-        let p_value = cut(before.buckets, after.buckets, level).map(|edge| {
-            let slow = |totals: &Totals, buckets: &[f64]| {
+        let p_value = cut(&old.buckets, &new.buckets, level).map(|edge| {
+            let slow = |totals: &Totals| {
+                let buckets = &totals.buckets;
                 Rate::evenly_sampled(
                     buckets.iter().skip(edge).sum(),
                     buckets.iter().sum(),
                     totals.squared_weights / totals.calls,
                 )
             };
-            p_value(slow(old, before.buckets), slow(new, after.buckets))
+            p_value(slow(old), slow(new))
         });
         Some(Measure {
             measure,

@@ -8,11 +8,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::params::Params;
-use super::{Answer, ApiError, State, changes, findings};
+use super::{Answer, State, changes, findings};
 use crate::lint;
 use crate::model::Outcome;
-use crate::store::Store;
 use crate::store::read::{DescriptorVersion, GroupBy, Outcomes, Scope, ToolEvents, Totals, bucket_end_ms};
+use crate::store::{self, Store};
 
 const MOST_VERSIONS: u32 = 20;
 
@@ -77,19 +77,26 @@ fn harm(totals: &Totals, events: &ToolEvents) -> u64 {
     whole(totals.failures + misdirected + totals.accepted_invalid) + events.late_successes
 }
 
-/// The tools in scope, most harmful first, and the findings about an app as a whole.
-async fn survey(store: &Store, scope: &Scope) -> Result<(Vec<Tool>, Vec<(String, lint::Finding)>), ApiError> {
+struct Survey {
+    /// Most harmful first.
+    tools: Vec<Tool>,
+    /// Findings about an app as a whole, with the app's name.
+    general: Vec<(String, lint::Finding)>,
+    totals: Vec<Totals>,
+}
+
+async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) -> Result<Survey, store::Error> {
     // Some rules compare a tool with its neighbours.
     let whole_app = Scope { tool: String::new(), ..scope.clone() };
     let (totals, events, descriptors) = tokio::try_join!(
-        store.totals(scope, GroupBy::Tool),
+        store.totals(scope, groupings, &[]),
         store.tool_events(scope),
         store.descriptors(&whole_app, 1)
     )?;
     let mut activity = Activity::new();
-    for row in totals {
+    for row in totals.iter().filter(|row| row.grouped_by == GroupBy::Tool) {
         let key = (row.app.clone(), row.tool.clone());
-        activity.entry(key).or_default().0 = row;
+        activity.entry(key).or_default().0 = row.clone();
     }
     for row in events {
         let key = (row.app.clone(), row.tool.clone());
@@ -115,18 +122,18 @@ async fn survey(store: &Store, scope: &Scope) -> Result<(Vec<Tool>, Vec<(String,
     tools.sort_by_key(|tool| Reverse((tool.harm, tool.summary.calls)));
     let general = found
         .into_iter()
-        .filter(|((_, tool), _)| scope.tool.is_empty() && !descriptors.iter().any(|known| known.tool == *tool))
+        .filter(|((_, tool), _)| tool.is_empty() && scope.tool.is_empty())
         .flat_map(|((app, _), findings)| findings.into_iter().map(move |finding| (app.clone(), finding)));
-    Ok((tools, general.collect()))
+    Ok(Survey { tools, general: general.collect(), totals })
 }
 
 pub(super) async fn list(extract::State(state): extract::State<State>, params: Params) -> Answer {
-    let (tools, _) = survey(&state.store, &params.into_scope()?).await?;
+    let Survey { tools, .. } = survey(&state.store, &params.into_scope()?, &[GroupBy::Tool]).await?;
     Ok(Json(json!({ "tools": tools })))
 }
 
 pub(super) async fn findings(extract::State(state): extract::State<State>, params: Params) -> Answer {
-    let (tools, general) = survey(&state.store, &params.into_scope()?).await?;
+    let Survey { tools, general, .. } = survey(&state.store, &params.into_scope()?, &[GroupBy::Tool]).await?;
     let particular =
         tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
     let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| with(&finding, "app", &app)).collect();
@@ -139,26 +146,22 @@ pub(super) async fn detail(extract::State(state): extract::State<State>, mut par
     let scope = Scope { app, tool, ..params.app_scope()? };
     params.finish()?;
     let store = &state.store;
-    let ((mut tools, _), histograms, fields, late, releases, devices, versions) = tokio::try_join!(
-        survey(store, &scope),
-        async { Ok(store.histograms(&scope, &[]).await?) },
-        async { Ok(store.bad_fields(&scope).await?) },
-        async { Ok(store.late_successes(&scope).await?) },
-        async { Ok(store.totals(&scope, GroupBy::Release(&[])).await?) },
-        async { Ok(store.totals(&scope, GroupBy::Device).await?) },
-        async { Ok(store.descriptors(&scope, MOST_VERSIONS).await?) },
+    let (Survey { tools, totals, .. }, fields, late, versions) = tokio::try_join!(
+        survey(store, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device]),
+        store.bad_fields(&scope),
+        store.late_successes(&scope),
+        store.descriptors(&scope, MOST_VERSIONS),
     )?;
 
-    let parts = |rows: &[Totals], name| -> Vec<Value> {
-        rows.iter().map(|row| with(&Summary::from(row), name, &row.key)).collect()
-    };
+    let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
+    let parts = |by, name| -> Vec<Value> { grouped(by).map(|row| with(&Summary::from(row), name, &row.key)).collect() };
     Ok(Json(json!({
-        "tool": tools.pop(),
-        "latency": histograms.first().map(|histogram| buckets(&histogram.buckets)).unwrap_or_default(),
+        "tool": tools.first(),
+        "latency": grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
         "validation": fields,
         "late_successes": late,
-        "releases": parts(&releases, "release"),
-        "devices": parts(&devices, "device"),
+        "releases": parts(GroupBy::Release, "release"),
+        "devices": parts(GroupBy::Device, "device"),
         "descriptors": history(versions),
     })))
 }

@@ -154,7 +154,7 @@ impl Store {
                 .param("from", from)
                 .param("to", to)
                 .param("outcomes", names(&filter.outcomes))
-                .param("validation", filter.validation.map_or("", |verdict| verdict.as_str()))
+                .param("verdicts", Vec::from_iter(filter.validation.map(|verdict| verdict.as_str())))
                 .param("session", &filter.session)
                 .param("error_group", filter.error_group)
                 .param("after_time", after.map_or(0, |cursor| cursor.time.min(to)))

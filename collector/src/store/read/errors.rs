@@ -66,7 +66,7 @@ struct Message {
 }
 
 impl Store {
-    /// The commonest groups with one of `outcomes`, or the one `group` unless that is 0.
+    /// The worst groups with one of `outcomes`, or the one `group` unless that is 0.
     pub async fn error_groups(
         &self,
         scope: &Scope,

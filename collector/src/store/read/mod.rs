@@ -1,7 +1,7 @@
 //! The queries behind the API.
 //!
 //! - Values reach ClickHouse only as bound parameters. A `$name` in the SQL stands for another
-//!   piece of constant SQL, from [`FRAGMENTS`].
+//!   piece of constant SQL.
 //! - Counts come from the rollups for whole hours and from the raw rows for the rest of a range,
 //!   so they are exact to the nanosecond while the raw rows last, and to the hour after that.
 
@@ -17,27 +17,35 @@ pub use descriptors::{DescriptorVersion, KnownApp, Release};
 pub use errors::{ErrorGroup, ErrorRelease};
 pub use scope::Scope;
 pub use source_maps::SourceMapFile;
-pub use totals::{BadField, GroupBy, Histogram, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms};
+pub use totals::{BadField, GroupBy, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms};
 
 use clickhouse::query::Query;
 use serde::de::DeserializeOwned;
 
 use super::{Error, Store};
 
-/// Later fragments may be used by earlier ones.
-const FRAGMENTS: [(&str, &str); 7] = [
+/// Earlier fragments may use later ones.
+const FRAGMENTS: [(&str, &str); 5] = [
     ("$source_calls", include_str!("sql/source_calls.sql")),
     ("$source_problems", include_str!("sql/source_problems.sql")),
     ("$source_events", include_str!("sql/source_events.sql")),
-    ("$filters", include_str!("sql/filters.sql")),
     ("$edges", include_str!("sql/edges.sql")),
-    ("$tool", "({tool:String} = '' OR tool = {tool:String})"),
     ("$whole_hours", "hour >= {hours_from:Int64} AND hour < {hours_to:Int64}"),
 ];
 
 impl Store {
     fn scoped(&self, sql: &str, scope: &Scope) -> Query {
-        let sql = FRAGMENTS.iter().fold(sql.to_owned(), |sql, (name, text)| sql.replace(name, text));
+        // Filters that are not set are left out: planning is most of what these queries cost.
+        let filters = [
+            ("$filters", true, "$app AND $environment AND $release AND $device"),
+            ("$app", !scope.app.is_empty(), "app = {app:String}"),
+            ("$environment", !scope.environment.is_empty(), "environment = {environment:String}"),
+            ("$release", !scope.release.is_empty(), "release = {release:String}"),
+            ("$device", !scope.device.is_empty(), "device = {device:String}"),
+            ("$tool", !scope.tool.is_empty(), "tool = {tool:String}"),
+        ];
+        let filters = filters.map(|(name, is_set, text)| (name, if is_set { text } else { "true" }));
+        let sql = FRAGMENTS.iter().chain(&filters).fold(sql.to_owned(), |sql, (name, text)| sql.replace(name, text));
         scope.bind(self.query(&sql))
     }
 }

@@ -42,14 +42,17 @@ impl Serialize for Outcomes {
 }
 
 /// What [`Totals::key`] holds.
-#[derive(Clone, Copy, Debug)]
-pub enum GroupBy<'a> {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum GroupBy {
     /// Nothing: one row a tool.
+    #[default]
     Tool,
     /// The device class.
     Device,
-    /// The release; only these, unless empty.
-    Release(&'a [&'a str]),
+    /// The release.
+    Release,
 }
 
 /// The calls of one tool, or of one part of its traffic.
@@ -59,7 +62,9 @@ pub struct Totals {
     pub app: String,
     /// The tool's name.
     pub tool: String,
-    /// See [`GroupBy`].
+    /// Which part of its traffic this is.
+    pub grouped_by: GroupBy,
+    /// The name of that part.
     pub key: String,
     /// The sum of the weights.
     #[serde(rename = "total")]
@@ -84,6 +89,8 @@ pub struct Totals {
     pub accepted_invalid: f64,
     /// p50, p95 and p99 in milliseconds, of the calls that spanned no page freeze.
     pub percentiles: [Option<f64>; 3],
+    /// The same calls by duration. See [`bucket_end_ms`]; the last bucket has no end.
+    pub buckets: Vec<f64>,
     /// The deadline of the latest calls; 0 for none.
     pub deadline_ms: u32,
     /// Results with `isError`, on glasses.
@@ -98,19 +105,6 @@ pub struct Totals {
     pub away: f64,
     /// Those among them that failed.
     pub away_failures: f64,
-}
-
-/// Weighted calls by duration. See [`bucket_end_ms`].
-#[derive(Debug, Deserialize)]
-pub struct Histogram {
-    /// The tool's app.
-    pub app: String,
-    /// The tool's name.
-    pub tool: String,
-    /// The release, where releases were asked for.
-    pub key: String,
-    /// Calls in each bucket. The last bucket has no end.
-    pub buckets: Vec<f64>,
 }
 
 /// The duration at which a histogram's bucket ends, excluded.
@@ -172,19 +166,12 @@ pub struct Visits {
 }
 
 impl Store {
-    /// Totals of each tool that was called, busiest first.
-    pub async fn totals(&self, scope: &Scope, by: GroupBy<'_>) -> Result<Vec<Totals>, Error> {
-        let (by, releases): (_, &[&str]) = match by {
-            GroupBy::Tool => ("tool", &[]),
-            GroupBy::Device => ("device", &[]),
-            GroupBy::Release(releases) => ("release", releases),
-        };
-        rows(self.scoped(include_str!("sql/totals.sql"), scope).param("by", by).param("releases", releases)).await
-    }
-
-    /// A histogram for each tool, and for each of `releases` if there are any.
-    pub async fn histograms(&self, scope: &Scope, releases: &[&str]) -> Result<Vec<Histogram>, Error> {
-        rows(self.scoped(include_str!("sql/histograms.sql"), scope).param("releases", releases)).await
+    /// Totals of each tool that was called, in each of `groupings`, busiest first. Unless
+    /// `releases` is empty, only those count.
+    pub async fn totals(&self, scope: &Scope, groupings: &[GroupBy], releases: &[&str]) -> Result<Vec<Totals>, Error> {
+        let groupings: Vec<&str> = groupings.iter().map(Into::into).collect();
+        let query = self.scoped(include_str!("sql/totals.sql"), scope);
+        rows(query.param("groupings", groupings).param("releases", releases)).await
     }
 
     /// A point for every step of the range, also for those with no call.

@@ -7,8 +7,8 @@ SELECT
 FROM calls AS c
 WHERE $filters AND $tool
     AND time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
-    AND (empty({outcomes:Array(String)}) OR has({outcomes:Array(String)}, toString(outcome)))
-    AND ({validation:String} = '' OR toString(validation) = {validation:String})
+    AND (empty({outcomes:Array(String)}) OR outcome IN {outcomes:Array(String)})
+    AND (empty({verdicts:Array(String)}) OR validation IN {verdicts:Array(String)})
     AND ({session:String} = '' OR session = {session:String})
     AND ({error_group:UInt64} = 0 OR error_group = {error_group:UInt64})
     AND ({after_ids:String} = '' OR time < fromUnixTimestamp64Nano({after_time:Int64}, 'UTC')

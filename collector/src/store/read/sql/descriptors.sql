@@ -9,7 +9,7 @@ FROM
 ) AS seen
 GLOBAL ANY INNER JOIN
 (
-    SELECT app, tool, fingerprint, descriptor FROM descriptors WHERE ({app:String} = '' OR app = {app:String}) AND $tool
+    SELECT app, tool, fingerprint, descriptor FROM descriptors WHERE $app AND $tool
 ) AS texts USING (app, tool, fingerprint)
 ORDER BY app, tool, toStartOfHour(last) DESC, first DESC
 LIMIT {versions:UInt32} BY app, tool

@@ -8,5 +8,5 @@ SELECT
 FROM ($source_problems)
 WHERE error_group != 0 AND if({error_group:UInt64} = 0, has({outcomes:Array(String)}, toString(outcome)), error_group = {error_group:UInt64})
 GROUP BY app, tool, error_group
-ORDER BY total DESC, app, tool, id
+ORDER BY last_outcome NOT IN ('thrown', 'returned_error', 'deadline_missed'), last_outcome = 'handled', total DESC, app, tool, id
 LIMIT {limit:UInt32}

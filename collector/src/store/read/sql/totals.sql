@@ -1,6 +1,6 @@
 SELECT
-    app, tool,
-    multiIf({by:String} = 'release', toString(release), {by:String} = 'device', toString(device), '') AS key,
+    app, tool, grouped_by,
+    multiIf(grouped_by = 'release', toString(release), grouped_by = 'device', toString(device), '') AS key,
     sum(calls) AS total,
     sumResample(0, 9, 1)(calls, toInt8(outcome)) AS by_outcome,
     sum(squared_weights) AS total_squared,
@@ -11,6 +11,7 @@ SELECT
     sumIf(calls, validation = 'failed') AS validation_failures,
     sumIf(calls, validation = 'failed' AND outcome = 'ok') AS accepted_invalid,
     arrayMap(q -> if(isFinite(q), toFloat64(q), NULL), quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)) AS percentiles,
+    sumResampleMerge(0, 27, 1)(latency_buckets) AS buckets,
     argMax(longest_deadline_ms, last_seen) AS deadline_ms,
     sumIf(is_error_calls, device = 'glasses') AS glasses_is_error,
     sumIf(non_text_calls, device = 'glasses') AS glasses_non_text,
@@ -19,7 +20,8 @@ SELECT
     sumIf(home_calls, outcome IN ('thrown', 'returned_error', 'deadline_missed', 'handled')) AS home_failures,
     sumIf(away_calls, outcome IN ('thrown', 'returned_error', 'deadline_missed', 'handled')) AS away_failures
 FROM ($source_calls)
+ARRAY JOIN {groupings:Array(String)} AS grouped_by
 WHERE empty({releases:Array(String)}) OR has({releases:Array(String)}, release)
-GROUP BY app, tool, key
+GROUP BY app, tool, grouped_by, key
 ORDER BY total DESC, app, tool, key
 LIMIT 10000
