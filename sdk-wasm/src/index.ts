@@ -7,7 +7,7 @@ export type { Attributes, Call, FlushResult, Options, Outcome, SpanRecord, ToolO
 
 /**
  * Monitors every tool that is registered from now on. It never throws, and does nothing outside a
- * page. A later call only adds its `tools`.
+ * page. A later call adds its `tools` and privacy settings, and cannot change the destination.
  */
 export function init(options: Options): Watch {
   return api.init(options, async () => (await import("./generated/fallback.js")).instantiate);

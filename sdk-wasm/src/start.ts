@@ -62,8 +62,13 @@ export function start(options: Options, loadFallback: LoadFallback): void {
   setFallback(loadFallback);
   const sdk: Shared = {
     join(later) {
-      debug("init ran again; only its tools are taken");
       addToolOptions(later.tools);
+      // The destination is fixed, but a wish for privacy is never ignored.
+      config.deadlineMs ??= later.deadlineMs;
+      config.beforeSend ??= later.beforeSend;
+      config.errorMessages ??= later.errorMessages;
+      config.debug ??= later.debug;
+      if (later.consent === false) sdk.setConsent(false);
     },
     wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
     async flush() {

@@ -1,5 +1,5 @@
 // The outcome table, through Chromium's own WebMCP.
-/* global Toolwatch, add, invoke, sleep, never */
+/* global add, invoke, sleep, never */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

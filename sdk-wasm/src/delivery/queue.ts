@@ -57,7 +57,6 @@ export function entryOf(record: SpanRecord, rewoundAtStart = rewound()): Entry {
 export function instant(name: string, attributes: Attributes): SpanRecord {
   const now = Date.now();
   attributes["session.id"] = storage.sessionId();
-  attributes["url.path"] = location.pathname;
   return { name, attributes, traceId: randomHex(16), spanId: randomHex(8), startTime: now, endTime: now };
 }
 
@@ -105,7 +104,10 @@ export function drop(entries: Entry[], reason: DropReason): void {
 
 export const hasDropCounts = (): boolean => drops.size > 0;
 
-/** Turns the counts into records. Unless `now`, it waits for earlier ones to leave, or they would pile up offline. */
+/**
+ * Turns the counts into records, which skip `beforeSend` and so carry no path.
+ * Unless `now`, it waits for earlier ones to leave, or they would pile up offline.
+ */
 export function queueDropCounts(now?: boolean): void {
   if (!now && drops.size && queue.some(({ name }) => name === DROPS)) return;
   for (const [reason, count] of drops) {

@@ -41,5 +41,5 @@ export function submit(record: SpanRecord, rewound?: number): void {
 }
 
 export function report(name: string, attributes: Attributes): void {
-  if (hasConsent()) submit(instant(name, attributes));
+  if (hasConsent()) submit(instant(name, { ...attributes, "url.path": location.pathname }));
 }

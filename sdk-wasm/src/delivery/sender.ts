@@ -45,15 +45,17 @@ let closed = false;
 let closeAgain = false;
 let lookInStorage = true;
 
-export function schedule(wait = delay): void {
+export function schedule(): void {
   if (closed) {
     // The app's own pagehide handler has withdrawn a tool or ended a call.
     if (!closeAgain) queueMicrotask(() => attempt(close));
     closeAgain = true;
-  } else if (!failures && !draining && (queue.length >= FULL_BATCH || document.hidden)) {
+  } else if (!failures && !draining && document.hidden) {
     void drain(); // A hidden page's timers may never fire.
   } else {
-    timer ??= setTimeout(drain, wait);
+    const full = !failures && queue.length >= FULL_BATCH;
+    if (full && queue.length === FULL_BATCH) cancelTimer();
+    timer ??= setTimeout(drain, full ? 0 : delay);
   }
 }
 

@@ -2,12 +2,15 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { launch } from "./chromium.mjs";
 import { startSite } from "./site.mjs";
 
 export const TAG = `<script src="/sdk.js" data-app="shop" data-key="pk_1" data-release="1.4.2" data-environment="production"></script>`;
 /** For tests that call `Toolwatch.init` themselves. */
 export const BARE_TAG = `<script src="/sdk.js"></script>`;
+
+const hang = () => delay(40_000, undefined, { ref: false }).then(() => assert.fail("the page's script did not end"));
 
 const browsers = new Map();
 after(() => Promise.all([...browsers.values()].map(async (browser) => (await browser).close())));
@@ -26,7 +29,7 @@ function helpers() {
 }
 
 /** Opens a page. The test fails if the page has an uncaught error that it has not taken from `errors`. */
-export async function open(t, { html = TAG, path = "/", files, headers, before, context: contextOptions, init, ...browserOptions } = {}) {
+export async function open(t, { html = TAG, path = "/", files, headers, before, context: contextOptions, init, waitUntil, ...browserOptions } = {}) {
   const key = JSON.stringify(browserOptions);
   if (!browsers.has(key)) browsers.set(key, launch(browserOptions));
   const context = await (await browsers.get(key)).newContext(contextOptions);
@@ -42,12 +45,12 @@ export async function open(t, { html = TAG, path = "/", files, headers, before, 
   if (before) await context.addInitScript(before);
   const page = await context.newPage();
   page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(site.url + path);
+  await page.goto(site.url + path, { waitUntil });
   if (init) await page.evaluate(`Toolwatch.init({ app: "shop", ...(${init})() }), 0`);
 
   /** Runs `script` in the page, flushes, and returns what it returned. */
   const run = async (script, argument) => {
-    const value = await page.evaluate(script, argument);
+    const value = await Promise.race([page.evaluate(script, argument), hang()]);
     await page.evaluate(() => globalThis[Symbol.for("toolwatch")].flush());
     return value;
   };
