@@ -9,6 +9,7 @@ import { minify } from "terser";
 import { coreHash, packageDir, recordedHash } from "./sources.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
+const OPTIMISE = "--flatten --rereloop -Oz --gufa -Oz --converge --low-memory-unused --zero-filled-memory --strip-producers --strip-target-features";
 const root = join(packageDir, "..");
 const generated = (name) => join(packageDir, "src/generated", name);
 const run = (command, args, env) =>
@@ -22,7 +23,7 @@ const binaryen = (tool, ...args) => run(process.execPath, [join(packageDir, "nod
  */
 function pack(bytes) {
   const character = (byte) => {
-    const value = (byte + 13) % 256;
+    const value = (byte + 6) % 256;
     return ["", " ", "!"][Math.floor(value / 92)] + String.fromCharCode(35 + (value % 92));
   };
   return Array.from(bytes, character).join("");
@@ -47,7 +48,11 @@ export async function buildCore() {
   const scratch = mkdtempSync(join(tmpdir(), "toolwatch-core-"));
   try {
     const wasm = join(scratch, "core.wasm");
-    binaryen("wasm-opt", compile(), "-o", wasm, "-Oz", "--converge", "--strip-producers", "--strip-target-features", "--zero-filled-memory");
+    const used = join(scratch, "used.json");
+    const exports = ["memory", "v", "d", "e"];
+    writeFileSync(used, JSON.stringify([{ name: "shell", root: true, reaches: exports }, ...exports.map((name) => ({ name, export: name }))]));
+    binaryen("wasm-metadce", compile(), "--graph-file", used, "-o", wasm);
+    binaryen("wasm-opt", wasm, "-o", wasm, ...OPTIMISE.split(" "));
     const bytes = readFileSync(wasm);
     const words = [...readFileSync(join(packageDir, "core/src/word.rs"), "utf8").matchAll(/^ {4}[A-Z_]+ = "(.+)",$/gm)].map((match) => match[1]);
     writeFileSync(

@@ -27,8 +27,8 @@ async function buildScript(entry, name) {
     entryPoints: { [basename(name, ".js")]: entry },
     format: "iife",
     minify: true,
-    // Members that start with one underscore are private to the SDK.
-    mangleProps: /^_[a-z]/,
+    // Members that never leave the SDK: those that start with one underscore, and these.
+    mangleProps: /^(_[a-z].*|tool|path|schema|readOnly|declarative|withdrawn|listed|options|descriptor|state|facts|thrownType|validate|decide)$/,
     reserveProps: /^_def$/,
     sourcemap: "external",
     write: false,
@@ -36,7 +36,7 @@ async function buildScript(entry, name) {
   const text = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
   const { code, map } = await minify(text(".js"), {
     ecma: 2020,
-    compress: { passes: 3 },
+    compress: { passes: 3, unsafe_arrows: true, unsafe_methods: true, hoist_funs: true },
     format: { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` },
     sourceMap: { content: text(".map"), includeSources: true },
   });

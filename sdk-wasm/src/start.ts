@@ -13,7 +13,7 @@ import { concludeForms } from "./hosts/forms.js";
 import { wrap } from "./hosts/patch.js";
 import { SHARED, type Shared } from "./shared.js";
 import type { Options } from "./types.js";
-import { attempt, listen } from "./util.js";
+import { atMost, attempt, listen } from "./util.js";
 
 const LISTING_TIMEOUT_MS = 250;
 
@@ -27,7 +27,7 @@ function followPage(): void {
     for (const call of running) {
       if (event.persisted) call._freeze();
       // Most pages never leave the back/forward cache, so an unsaved call is given up now.
-      if (!event.persisted || call._isUnsaved()) call._end(Fact.PageClosed);
+      if (!event.persisted || !call._leftInStorage) call._end(Fact.PageClosed);
     }
     close();
   });
@@ -74,7 +74,7 @@ export function start(options: Options, loadFallback: LoadFallback): void {
     async flush() {
       attempt(scan);
       const listing = finishListing();
-      if (listing) await Promise.race([listing, new Promise((done) => setTimeout(done, LISTING_TIMEOUT_MS))]);
+      if (listing) await atMost(LISTING_TIMEOUT_MS, listing);
       return flush();
     },
     setConsent: (granted) => void attempt(() => setConsent(granted)),

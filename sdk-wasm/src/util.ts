@@ -14,6 +14,13 @@ export function attempt<T>(work: () => T): T | undefined {
   }
 }
 
+/** Waits for `work`, but no longer than `ms`. */
+export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
+  new Promise((done) => {
+    const timer = setTimeout(done, ms);
+    void work.then(() => done(clearTimeout(timer)));
+  });
+
 export const parseJson = (text: unknown): unknown => attempt(() => JSON.parse(text as string));
 
 /** Cuts text to `length` UTF-16 units, and never between the halves of a surrogate pair. */
@@ -27,6 +34,8 @@ export const byteLength = (text: string): number =>
 export function listen<E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void {
   attempt(() => (target as EventTarget).addEventListener(type, (event) => void attempt(() => listener(event as E)), true));
 }
+
+const intercepted = new WeakSet<object>();
 
 /**
  * Routes calls of `object[key]` through `around`, wherever in the prototype chain the method
@@ -44,9 +53,9 @@ export function intercept(
   intercepted.add(value);
   let owner = object as object;
   while (owner && !Object.hasOwn(owner, key)) owner = Object.getPrototypeOf(owner);
-  return [owner, object as object].some((target) => attempt(() => Reflect.defineProperty(target, key, { value })));
+  const define = (target: object, flags?: PropertyDescriptor) => attempt(() => Reflect.defineProperty(target, key, { value, ...flags }));
+  return !!(define(owner) || define(object as object, { writable: true, configurable: true }));
 }
-const intercepted = new WeakSet<object>();
 
 const pool = new Uint8Array(1536);
 let used = pool.length;

@@ -137,7 +137,7 @@ const FORMS = `${TAG}
   </script>`;
 
 test("a self-submitting form's calls get their outcomes", async (t) => {
-  const { site, run } = await open(t, { html: FORMS });
+  const { site, run, errors } = await open(t, { html: FORMS });
   const answers = await run(async () => {
     const answers = [];
     for (const input of [{ who: "a" }, { who: "a", seats: 9 }, { nobody: 1 }, { who: "reject", seats: 1 }, { who: "error" }, { who: "silent" }]) answers.push(await invoke("book", input));
@@ -149,6 +149,7 @@ test("a self-submitting form's calls get their outcomes", async (t) => {
     return answers;
   });
   assert.equal(answers[0], "done");
+  assert.deepEqual(errors.splice(0), ["full"]); // Chromium reports a rejected response, with or without the SDK.
   assert.deepEqual(site.calls().map((call) => `${call.outcome} ${call.validation} ${call["error.type"]}`), [
     "ok passed undefined", "invalid_input failed invalid_input", "invalid_input failed invalid_input", "thrown passed RangeError",
     "returned_error passed tool_error", "thrown passed missing_response", "cancelled passed cancelled",

@@ -8,11 +8,7 @@ const ALL_WHOLE: f64 = 4_503_599_627_370_496.0;
 const EXACT: f64 = 1e15;
 
 fn round(positive: f64) -> f64 {
-    if positive < ALL_WHOLE {
-        positive + ALL_WHOLE - ALL_WHOLE
-    } else {
-        positive
-    }
+    if positive < ALL_WHOLE { positive + ALL_WHOLE - ALL_WHOLE } else { positive }
 }
 
 pub(crate) fn is_whole(number: f64) -> bool {

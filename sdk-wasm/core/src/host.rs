@@ -27,19 +27,11 @@ pub enum Verdict {
 
 impl Verdict {
     pub(crate) fn and(self, other: Verdict) -> Verdict {
-        if (self as u32) < other as u32 {
-            self
-        } else {
-            other
-        }
+        if (self as u32) < other as u32 { self } else { other }
     }
 
     pub(crate) fn or(self, other: Verdict) -> Verdict {
-        if self as u32 > other as u32 {
-            self
-        } else {
-            other
-        }
+        if self as u32 > other as u32 { self } else { other }
     }
 
     pub(crate) fn negated(self) -> Verdict {

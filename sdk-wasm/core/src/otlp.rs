@@ -54,19 +54,9 @@ pub struct Encoded {
 ///
 /// `resource` is an object of attributes. A record is an object with `name`, hex `traceId`,
 /// `spanId` and `parentSpanId`, `startTime` and `endTime` in milliseconds, and `attributes`.
-pub fn encode(
-    host: &impl Host,
-    resource: Ref,
-    records: Ref,
-    limit: usize,
-    buffer: &mut [u8],
-) -> Encoded {
+pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffer: &mut [u8]) -> Encoded {
     let capacity = buffer.len();
-    let mut out = Writer {
-        host,
-        buffer,
-        at: 0,
-    };
+    let mut out = Writer { host, buffer, at: 0 };
     let request = out.open(REQUEST_RESOURCE_SPANS);
     let header = out.open(RESOURCE);
     out.attributes(RESOURCE_ATTRIBUTE, resource);
@@ -86,10 +76,7 @@ pub fn encode(
     }
     out.close(scope);
     out.close(request);
-    Encoded {
-        records: count,
-        bytes: out.at,
-    }
+    Encoded { records: count, bytes: out.at }
 }
 
 /// Writes past the buffer's end are lost, but `at` still counts them.
@@ -139,11 +126,7 @@ impl<H: Host> Writer<'_, H> {
             } else {
                 let number = host.number(value);
                 if is_whole(number) && number.abs() <= LARGEST_EXACT_INTEGER {
-                    let tag = if kind == word::BOOLEAN {
-                        BOOL_VALUE
-                    } else {
-                        INT_VALUE
-                    };
+                    let tag = if kind == word::BOOLEAN { BOOL_VALUE } else { INT_VALUE };
                     self.integer(tag, number as i64 as u64);
                 } else {
                     self.fixed(DOUBLE_VALUE, number.to_bits());
@@ -219,9 +202,7 @@ impl<H: Host> Writer<'_, H> {
     /// Fills in the length, and moves the content up if that takes more than one byte.
     fn close(&mut self, start: usize) {
         let length = self.at - start;
-        let extra = usize::from(length >= 1 << 7)
-            + usize::from(length >= 1 << 14)
-            + usize::from(length >= 1 << 21);
+        let extra = usize::from(length >= 1 << 7) + usize::from(length >= 1 << 14) + usize::from(length >= 1 << 21);
         let mut from = self.at;
         while extra > 0 && from > start {
             from -= 1;

@@ -2,10 +2,7 @@
 //!
 //! Their names are single letters because they are downloaded twice, once on each side.
 
-#![allow(
-    unsafe_code,
-    reason = "imports and unmangled exports are unsafe by definition"
-)]
+#![allow(unsafe_code, reason = "imports and unmangled exports are unsafe by definition")]
 
 use crate::host::Dialect;
 use crate::{Host, Ref, Verdict, otlp, outcome, schema};
@@ -122,8 +119,7 @@ extern "C" fn decide(facts: u32, elapsed_ms: f64, deadline_ms: f64) -> u32 {
 #[unsafe(export_name = "e")]
 extern "C" fn encode(resource: Ref, records: Ref, limit: usize) -> u32 {
     // SAFETY: the module has one thread, and no import calls back into it.
-    let buffer =
-        unsafe { core::slice::from_raw_parts_mut((&raw mut REQUEST).cast(), REQUEST_BYTES) };
+    let buffer = unsafe { core::slice::from_raw_parts_mut((&raw mut REQUEST).cast(), REQUEST_BYTES) };
     let encoded = otlp::encode(&Page, resource, records, limit, buffer);
     // SAFETY: the shell only copies out of the module's memory.
     unsafe { take_request(buffer.as_ptr(), encoded.bytes) };

@@ -48,6 +48,8 @@ export class ActiveCall {
   readonly tool: Tool;
   _validation: Validation | undefined;
   _inner: Inner | undefined;
+  /** Whether another page can report the call if this one, frozen, never wakes. */
+  _leftInStorage: boolean | undefined;
   private readonly _input: unknown;
   private readonly _signal: AbortSignal | undefined;
   private readonly _options: ToolOptions;
@@ -63,8 +65,8 @@ export class ActiveCall {
   private _why: string | undefined;
   private _timer: ReturnType<typeof setTimeout> | undefined;
   private _onAbort: (() => void) | undefined;
-  private _ended = false;
-  private _missed = false;
+  private _ended: boolean | undefined;
+  private _missed: boolean | undefined;
   /** While the page is frozen: the wall clock and the call's age when it froze. */
   private _asleep: [wall: number, elapsed: number] | undefined;
   /** Time asleep that `performance.now()` did not count. */
@@ -102,7 +104,6 @@ export class ActiveCall {
     else this._inputCopy = attempt(() => structuredClone(arrived));
   }
 
-  /** The public handle, with a way in for library adapters. */
   _handle(): Call {
     return {
       traceparent: `00-${this._traceId}-${this._spanId}-01`,
@@ -159,7 +160,8 @@ export class ActiveCall {
       if (isGone(this.tool)) settlement.facts |= Fact.Unregistered;
       // The tool's own abort listener may have run before ours.
       this._end(this._signal?.aborted ? Fact.Aborted : 0, settlement, elapsed);
-      if (this._deadline && elapsed > this._deadline * 0.9) withCore((core) => this._reportLate(core, settlement, elapsed));
+      // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
+      if (this._missed ?? (this._deadline && elapsed > this._deadline * 0.9)) withCore((core) => this._reportLate(core, settlement, elapsed));
     });
   }
 
@@ -253,7 +255,6 @@ export class ActiveCall {
     if (entry) entry.due = Date.now() + Math.min(left, LONGEST_FREEZE_MS);
     this._leftInStorage = !!entry && storage.store(this._spanId, `[${serialize(entry)}]`);
   }
-  private _leftInStorage = false;
 
   _wake(): void {
     if (!this._asleep) return;
@@ -264,10 +265,5 @@ export class ActiveCall {
     storage.remove(this._spanId);
     if (this._deadline && this._elapsed() >= this._deadline) this._end(Fact.JustWoke);
     else this._arm();
-  }
-
-  /** Whether nothing would report the call if the frozen page never woke. */
-  _isUnsaved(): boolean {
-    return !this._leftInStorage;
   }
 }

@@ -1,6 +1,6 @@
 // Gets the core on first use: the inlined wasm at once, or else its JavaScript translation later.
 
-import { config, debug } from "../config.js";
+import { config } from "../config.js";
 import { attempt } from "../util.js";
 import { connect, type Core, type Instantiate } from "./bridge.js";
 import { instantiateWasm } from "./wasm.js";
@@ -8,7 +8,6 @@ import { instantiateWasm } from "./wasm.js";
 export type LoadFallback = () => Promise<Instantiate>;
 
 const MAX_WAITING = 1000;
-const RETRY_AFTER_MS = 5000;
 
 let core: Core | undefined;
 let wasmTried = false;
@@ -25,23 +24,25 @@ export function getCore(): Core | undefined {
     wasmTried = true;
     if (config.wasm !== false) core = attempt(() => connect(instantiateWasm));
   }
-  if (!core) {
-    loading ??= loadFallback().then(
-      (instantiate) => {
-        debug("wasm is off here, so the core runs as JavaScript");
-        core = connect(instantiate);
-        for (const job of waiting.splice(0)) attempt(() => job(core!));
-      },
-    ).catch(() => {
-      console.warn("[toolwatch] wasm is off here and the fallback file did not load, so nothing can be sent");
-      setTimeout(() => (loading = undefined), RETRY_AFTER_MS);
-    });
-  }
+  if (!core) loading ??= useFallback();
   return core;
 }
 
-/** The core once the current try at loading it has ended. */
-export const awaitCore = async (): Promise<Core | undefined> => getCore() ?? (await loading, core);
+async function useFallback(): Promise<void> {
+  try {
+    core = connect(await loadFallback());
+    for (const job of waiting.splice(0)) attempt(() => job(core!));
+  } catch {
+    console.warn("[toolwatch] no wasm, and the fallback file did not load");
+  }
+}
+
+/** The core once the current try at loading it has ended. Only after that is another try made. */
+export async function awaitCore(): Promise<Core | undefined> {
+  if (!getCore()) await loading;
+  loading = undefined;
+  return core;
+}
 
 /** Runs `job` now, or in its turn once the fallback is here. Returns false if too many are waiting. */
 export function withCore(job: (core: Core) => void): boolean {

@@ -8,7 +8,7 @@ function unpack(): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(WASM_BYTES);
   for (let from = 0, to = 0; from < WASM.length; to++) {
     const code = WASM.charCodeAt(from++);
-    bytes[to] = (code < 35 ? (code - 31) * 92 + WASM.charCodeAt(from++) : code) - 48;
+    bytes[to] = (code < 35 ? (code - 31) * 92 + WASM.charCodeAt(from++) : code) - 41;
   }
   return bytes;
 }

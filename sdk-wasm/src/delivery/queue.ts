@@ -26,7 +26,7 @@ export interface Entry extends SpanRecord {
 const MAX_ENTRIES = 2048;
 const MAX_STORED_CHARS = 500_000;
 const MAX_AGE_MS = 24 * 3600_000;
-const DROPS = "toolwatch.drops";
+export const DROPS = "toolwatch.drops";
 
 export let queue: Entry[] = [];
 const drops = new Map<DropReason, number>();

@@ -4,10 +4,10 @@ import { config, debug, hasConsent } from "../config.js";
 import type { Core } from "../core/bridge.js";
 import { awaitCore, forgetWaitingJobs, getCore, waitingJobs } from "../core/loader.js";
 import type { FlushResult } from "../types.js";
-import { attempt, parseJson } from "../util.js";
+import { atMost, attempt, parseJson } from "../util.js";
 import { rewound } from "./clock.js";
 import {
-  adoptStored, byImportance, countDrop, dequeue, drop, dropExpired, handOver, hasDropCounts,
+  adoptStored, byImportance, countDrop, dequeue, drop, dropExpired, DROPS, handOver, hasDropCounts,
   queue, queueDropCounts, save, type Entry,
 } from "./queue.js";
 
@@ -26,7 +26,9 @@ const FLUSH_TIMEOUT_MS = 5000;
 // TRUSTED_BYTES count as delivered; the others are also stored, and may arrive twice.
 const KEEPALIVE_REQUEST_BYTES = 7000;
 const TRUSTED_BYTES = 14_000;
-const KEEPALIVE_BYTES = 63_000;
+const KEEPALIVE_BYTES = 62_000;
+/** Kept free for the count of what is lost. */
+const COUNTS_BYTES = 2000;
 
 type Batch = [entries: Entry[], body: Uint8Array<ArrayBuffer>];
 
@@ -36,7 +38,6 @@ const requests = new Set<Promise<unknown>>();
 let keepaliveBytes = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let draining: Promise<void> | undefined;
-let delay = FIRST_DELAY_MS;
 let failures = 0;
 /** `performance.now()` before which the collector asked not to be called. */
 let notBefore = 0;
@@ -54,9 +55,13 @@ export function schedule(): void {
     void drain(); // A hidden page's timers may never fire.
   } else {
     const full = !failures && queue.length >= FULL_BATCH;
-    if (full && queue.length === FULL_BATCH) cancelTimer();
-    timer ??= setTimeout(drain, full ? 0 : delay);
+    if (!timer || (full && queue.length === FULL_BATCH)) drainIn(full ? 0 : DELAY_MS);
   }
+}
+
+function drainIn(wait: number): void {
+  cancelTimer();
+  timer = setTimeout(drain, wait);
 }
 
 function cancelTimer(): void {
@@ -122,39 +127,37 @@ function answered(entries: Entry[], response?: Response): void {
     } else {
       drop(entries, "rejected");
       // Their count follows soon, unless it was only a count that was refused.
-      if (entries.some(({ name }) => name !== "toolwatch.drops")) timer ??= setTimeout(drain, DELAY_MS);
+      if (entries.some(({ name }) => name !== DROPS)) drainIn(DELAY_MS);
     }
   }
 }
 
 /** One request at a time, until what was queued at the start has left or a request fails. */
-function drain(): Promise<void> {
-  return (draining ??= sendQueued()
-    .catch(() => {})
+function drain(insist?: boolean): Promise<void> {
+  cancelTimer();
+  return (draining ??= sendQueued(insist)
+    .catch(() => failures++)
     .then(() => {
       draining = undefined;
       if (closed) return;
-      const stuck = failures > 0 || !getCore();
-      attempt(() => save(stuck || document.hidden ? queue : []));
+      save(failures || document.hidden ? queue : []);
       if (!queue.length) return;
-      if (stuck) cancelTimer();
       const backoff = Math.min(500 * 2 ** failures, MAX_BACKOFF_MS) * (0.75 + Math.random() / 2);
-      if (stuck) timer = setTimeout(drain, Math.max(backoff, notBefore - performance.now()));
+      if (failures) drainIn(Math.max(backoff, notBefore - performance.now()));
       else schedule();
     }));
 }
 
-async function sendQueued(): Promise<void> {
+async function sendQueued(insist?: boolean): Promise<void> {
   await Promise.all(requests);
-  cancelTimer();
-  if (!hasConsent() || closed) return;
-  delay = DELAY_MS;
+  if (!hasConsent() || closed || (!insist && performance.now() < notBefore)) return;
   if (lookInStorage) {
     lookInStorage = false;
     const wait = adoptStored();
     if (wait < Infinity) setTimeout(reopen, wait);
   }
   const core = await awaitCore();
+  if (!core) failures++;
   dropExpired();
   queueDropCounts();
   const wanted = new Set(queue);
@@ -169,23 +172,24 @@ async function sendQueued(): Promise<void> {
 
 export async function flush(): Promise<FlushResult> {
   const before = sent;
-  let limit: ReturnType<typeof setTimeout> | undefined;
   const tryAll = async () => {
     await draining;
-    await drain();
+    await drain(true);
     if (!failures && hasDropCounts() && sent > before) await drain();
   };
-  await Promise.race([tryAll(), new Promise((done) => (limit = setTimeout(done, FLUSH_TIMEOUT_MS)))]);
-  clearTimeout(limit);
+  await atMost(FLUSH_TIMEOUT_MS, tryAll());
   return { sent: sent - before, pending: queue.length + waitingJobs() };
 }
 
-const isTrusted = (entry: Entry) => inFlight.get(entry)! <= TRUSTED_BYTES;
+/** Those that may not reach the collector if the page ends now. */
+const doubtful = () => queue.filter((entry) => !(inFlight.get(entry)! <= TRUSTED_BYTES));
+/** Whether no request that outlives the page holds it. */
+const isUnsent = (entry: Entry) => !isFinite(inFlight.get(entry)!);
 
 /** Encodes and sends with no await, since the page may have no next task. */
 function sendLast(entries: Entry[], room = KEEPALIVE_BYTES): void {
   const core = entries.length && performance.now() >= notBefore && getCore();
-  let rest = byImportance(entries.filter((entry) => (inFlight.get(entry) ?? Infinity) === Infinity));
+  let rest = byImportance(entries.filter(isUnsent));
   while (core && rest.length) {
     const batch = nextBatch(core, rest, KEEPALIVE_REQUEST_BYTES);
     const taken = batch?.[0] ?? [rest[0]];
@@ -199,7 +203,7 @@ function sendLast(entries: Entry[], room = KEEPALIVE_BYTES): void {
 export function hide(): void {
   if (closed || !hasConsent()) return;
   if (!failures) sendLast(queue);
-  save(queue.filter((entry) => !isTrusted(entry)));
+  save(doubtful());
   if (!failures) void drain();
 }
 
@@ -211,29 +215,24 @@ export function close(): void {
   if (!hasConsent()) return;
   countDrop("core_unavailable", forgetWaitingJobs());
   queueDropCounts(true);
-  const reachable = !failures && navigator.onLine;
-  // Some room is kept for the count of what is lost.
-  const sendMost = (entries: Entry[]) => sendLast(entries, KEEPALIVE_BYTES - 1000);
-  if (reachable) sendMost(queue);
-  const doubtful = () => queue.filter((entry) => !isTrusted(entry));
+  if (!failures && navigator.onLine) sendLast(queue);
   const unsaved = save(doubtful());
   if (unsaved.length) {
-    sendMost(unsaved);
-    const lost = unsaved.filter((entry) => (inFlight.get(entry) ?? Infinity) === Infinity);
-    const known = new Set(queue);
-    drop(lost, "page_closed");
+    sendLast(unsaved);
+    drop(unsaved.filter(isUnsent), "page_closed");
+    const known = queue.length;
     queueDropCounts(true);
-    const counts = queue.filter((entry) => !known.has(entry));
-    if (save(doubtful()).some((entry) => counts.includes(entry))) sendLast(counts);
+    const counts = queue.slice(known);
+    sendLast(counts, KEEPALIVE_BYTES + COUNTS_BYTES);
+    save(doubtful());
   }
   handOver();
-  dequeue(queue.filter((entry) => !isTrusted(entry) && !unsaved.includes(entry)));
+  dequeue(doubtful());
 }
 
 /** The page has started, woken or come online, or consent has been given. */
 export function reopen(): void {
   closed = false;
   lookInStorage = true;
-  cancelTimer();
-  timer = setTimeout(drain, Math.max(FIRST_DELAY_MS, notBefore - performance.now()));
+  drainIn(FIRST_DELAY_MS);
 }

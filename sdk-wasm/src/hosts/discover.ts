@@ -3,8 +3,8 @@
 import { report } from "../delivery/record.js";
 import { attempt, intercept, isObject, listen, type Bag } from "../util.js";
 import { findForm, watchForms } from "./forms.js";
-import { patch, unanswered } from "./patch.js";
-import { announce, describe, live, registered, withdraw } from "./registry.js";
+import { patch } from "./patch.js";
+import { announce, describe, isAwaited, live, registered, withdraw } from "./registry.js";
 
 const KEY = "modelContext";
 /** Polyfills are expected within this time of `init`, and are then caught in the act. */
@@ -45,28 +45,22 @@ export function scan(): void {
   reportPage();
 }
 
-const isAwaited = (name: string) => [...unanswered].some((tool) => tool.name === name);
-
 function adopt(context: Bag): void {
   patched.set(context, !!attempt(() => patch(context)));
-  const isWrapped = (name: string) => isAwaited(name) || (live.has(name) && !listed.has(live.get(name)!));
-  attempt(() => watchForms(context, isWrapped, (name) => live.get(name)?.path));
+  attempt(() => watchForms(context));
   listen(context, "toolchange", () => {
     changes++;
-    if (listed.size || !isPatched() || document.querySelector("form[toolname]")) listSoon();
+    if ([...live.values()].some((tool) => tool.listed) || !isPatched() || document.querySelector("form[toolname]")) listSoon();
   });
   listSoon();
 }
-
-/** Tools known only from the host's list: forms, and those that the patch missed. */
-const listed = new Set<object>();
 
 function listSoon(): void {
   listingTimer ??= setTimeout(listTools, LISTING_DELAY_MS);
 }
 
 /** Brings `live` up to date with the tools that never came through the patch. */
-export async function listTools(): Promise<void> {
+async function listTools(): Promise<void> {
   clearTimeout(listingTimer);
   listingTimer = undefined;
   try {
@@ -76,13 +70,12 @@ export async function listTools(): Promise<void> {
     if (seen !== changes) return listSoon(); // The list may be out of date already.
     const here = tools.filter((tool) => !tool.window || tool.window === window).map(describe);
     for (const tool of live.values()) {
-      if (listed.has(tool) && !here.some(({ name }) => name === tool.name)) withdraw(tool);
+      if (tool.listed && !here.some(({ name }) => name === tool.name)) withdraw(tool);
     }
-    for (const tool of listed) if (live.get((tool as { name: string }).name) !== tool) listed.delete(tool);
     for (const tool of here) {
       if (known.has(tool.name) || live.has(tool.name) || isAwaited(tool.name)) continue;
       if (findForm(tool.name)) tool.declarative = true;
-      listed.add(tool);
+      tool.listed = true;
       registered(tool, tool.declarative ? "ok" : "unmonitored");
     }
   } catch {

@@ -8,6 +8,7 @@ import { ActiveCall, type Tool } from "../calls/call.js";
 import type { Validation } from "../core/bridge.js";
 import { Fact } from "../core/facts.js";
 import { intercept, listen } from "../util.js";
+import { isAwaited, live } from "./registry.js";
 
 type Control = HTMLInputElement;
 type AgentSubmit = SubmitEvent & { agentInvoked?: boolean };
@@ -25,13 +26,15 @@ const CONSTRAINTS = {
 } as const;
 
 /** Names whose calls go through a wrapped `execute`, as a polyfill's forms do. */
-let isWrapped: (name: string) => boolean;
-let registeredPath: (name: string) => string | undefined;
+const isWrapped = (name: string) => isAwaited(name) || (live.has(name) && !live.get(name)!.listed);
+let watching = false;
 /** The latest call of each form, and whether it still waits for a person. */
 const calls = new Map<HTMLFormElement, [call: ActiveCall, waiting: boolean]>();
 /** What happened to a self-submitting form just before `toolactivated`. */
 const before = new WeakMap<HTMLFormElement, Validation>();
+/** Submit events that have had no `respondWith` yet. */
 const unanswered = new WeakMap<object, ActiveCall>();
+let concludeSubmit: (() => void) | undefined;
 
 const nameOf = (form: HTMLFormElement) => form.getAttribute("toolname") ?? "";
 const submitsItself = (form: HTMLFormElement) => form.hasAttribute("toolautosubmit");
@@ -47,7 +50,7 @@ function cancel(form: HTMLFormElement, fact = Fact.Cancelled): void {
 
 function begin(form: HTMLFormElement): ActiveCall {
   const name = nameOf(form);
-  const tool: Tool = { name, path: registeredPath(name) ?? location.pathname, declarative: true };
+  const tool: Tool = { name, path: live.get(name)?.path ?? location.pathname, declarative: true };
   if (!submitsItself(form)) tool.options = { deadlineMs: 0 };
   return new ActiveCall(tool, undefined);
 }
@@ -63,15 +66,13 @@ function onSubmit(event: AgentSubmit): void {
   unanswered.set(event, call);
 
   // With no `respondWith`, the form navigates, or the browser fails the call if that was prevented.
-  const conclude = () => {
+  concludeSubmit = () => {
     if (!unanswered.delete(event)) return;
     if (!event.defaultPrevented) return call._settle(false, undefined);
     call._settle(true, { name: "missing_response", message: "preventDefault() was called without respondWith()" });
   };
-  concludeSubmit = conclude;
-  setTimeout(conclude);
+  setTimeout(concludeSubmit);
 }
-let concludeSubmit: (() => void) | undefined;
 
 function onInvalid(event: Event): void {
   const { form, name, validity } = event.target as Control;
@@ -98,8 +99,9 @@ function onActivated({ toolName }: ToolEvent): void {
   }
 }
 
-export function watchForms(context: object, wrapped: typeof isWrapped, pathOf: typeof registeredPath): void {
-  if (!isWrapped) {
+export function watchForms(context: object): void {
+  if (!watching) {
+    watching = true;
     listen(window, "submit", onSubmit);
     listen(window, "invalid", onInvalid);
     listen(window, "reset", (event) => {
@@ -108,8 +110,6 @@ export function watchForms(context: object, wrapped: typeof isWrapped, pathOf: t
       if (call) setTimeout(() => event.defaultPrevented || calls.get(form) !== call || cancel(form));
     });
   }
-  isWrapped = wrapped;
-  registeredPath = pathOf;
   intercept(SubmitEvent.prototype, "respondWith", (method, event, args) => {
     const result = Reflect.apply(method, event, args);
     const call = unanswered.get(event as object);

@@ -4,14 +4,12 @@ import { monitor, unwrapped, type Execute } from "../calls/execute.js";
 import type { ToolOptions } from "../types.js";
 import { attempt, intercept, isFunction, isObject, type Bag } from "../util.js";
 import { findForm } from "./forms.js";
-import { describe, live, refused, registered, withdraw, type Registration } from "./registry.js";
+import { describe, live, refused, registered, unanswered, withdraw, type Registration } from "./registry.js";
 
-/** Registrations that the host has not answered yet. */
-export const unanswered = new Set<Registration>();
 /** The options that `wrap` was given, by the function that it returned. */
 const wrapOptions = new WeakMap<object, ToolOptions | undefined>();
-/** Whether a patched method is running: a context that mirrors tools into another must not count them twice. */
-let registering = false;
+/** What the host is being given right now: a context that mirrors tools into another must not count them twice. */
+let registering: Registration[] = [];
 
 /**
  * A view of `source` that differs only in `execute`. The copy behind it serves hosts that spread
@@ -62,14 +60,15 @@ function register(tools: Registration[], method: Execute, self: unknown, args: u
     }
   };
   let result: unknown;
-  registering = true;
+  const outer = registering;
+  registering = tools;
   try {
     result = Reflect.apply(method, self, args);
   } catch (error) {
     answer(false, error);
     throw error;
   } finally {
-    registering = false;
+    registering = outer;
   }
   if (!isFunction(attempt(() => (result as Bag | undefined)?.then))) {
     answer(true);
@@ -104,7 +103,7 @@ export function patch(context: object): boolean {
   });
   intercept(context, "clearContext", (method, self, args) => (withdrawAll(), Reflect.apply(method, self, args)));
   intercept(context, "provideContext", (method, self, args) => {
-    const prepared = registering ? undefined : attempt(() => (args[0] as { tools: unknown[] }).tools.map((tool) => prepare(tool)));
+    const prepared = !registering.length && attempt(() => (args[0] as { tools: unknown[] }).tools.map((tool) => prepare(tool)));
     if (!prepared) return Reflect.apply(method, self, args);
     withdrawAll();
     const given = { ...(args[0] as object), tools: prepared.map(([, view]) => view) };
@@ -112,7 +111,7 @@ export function patch(context: object): boolean {
   });
 
   return intercept(context, "registerTool", (method, self, args) => {
-    const prepared = registering ? undefined : attempt(() => prepare(args[0], args[1]));
+    const prepared = attempt(() => !registering.some(({ name }) => name === (args[0] as Bag).name) && prepare(args[0], args[1]));
     if (!prepared) return Reflect.apply(method, self, args);
     return register([prepared[0]], method, self, [prepared[1], ...args.slice(1)]);
   });

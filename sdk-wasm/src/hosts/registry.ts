@@ -12,11 +12,18 @@ const DESCRIPTOR_BYTES = 65_536;
 
 export interface Registration extends Tool {
   descriptor?: string;
+  /** Known only from the host's list: a form, or a tool that the patch missed. */
+  listed?: boolean;
   state?: "ok" | "failed" | "unmonitored";
 }
 
 /** The tools that the host has now, as far as the page can tell. */
 export const live = new Map<string, Registration>();
+
+/** Registrations that the host has not answered yet. */
+export const unanswered = new Set<Registration>();
+
+export const isAwaited = (name: string): boolean => [...unanswered].some((tool) => tool.name === name);
 
 /** Reads a tool once, as a host does: later changes to the object don't count. */
 export function describe(source: Bag): Registration {

@@ -1,7 +1,7 @@
 // Opens pages that load the built SDK.
 
 import assert from "node:assert/strict";
-import { after } from "node:test";
+import { after, afterEach } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { launch } from "./chromium.mjs";
 import { startSite } from "./site.mjs";
@@ -11,6 +11,9 @@ export const TAG = `<script src="/sdk.js" data-app="shop" data-key="pk_1" data-r
 export const BARE_TAG = `<script src="/sdk.js"></script>`;
 
 const hang = () => delay(40_000, undefined, { ref: false }).then(() => assert.fail("the page's script did not end"));
+
+const uncaught = [];
+afterEach(() => assert.deepEqual(uncaught.splice(0).flat(), []));
 
 const browsers = new Map();
 after(() => Promise.all([...browsers.values()].map(async (browser) => (await browser).close())));
@@ -23,7 +26,7 @@ function helpers() {
   globalThis.invoke = async (name, input = {}, options) => {
     const context = document.modelContext;
     const tool = (await context.getTools()).find((candidate) => candidate.name === name);
-    const polyfilled = context.__isWebMCPPolyfill || context.__isBrowserMcpServer;
+    const polyfilled = (context.native ?? context).__isWebMCPPolyfill;
     return context.executeTool(tool, polyfilled ? JSON.stringify(input) : input, options).catch((error) => `failed: ${error.name}`);
   };
 }
@@ -33,12 +36,10 @@ export async function open(t, { html = TAG, path = "/", files, headers, before, 
   const key = JSON.stringify(browserOptions);
   if (!browsers.has(key)) browsers.set(key, launch(browserOptions));
   const context = await (await browsers.get(key)).newContext(contextOptions);
-  const errors = [];
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(errors, []);
-  });
   const site = await startSite(t);
+  const errors = [];
+  t.after(() => context.close());
+  uncaught.push(errors);
   Object.assign(site, { html: `<!doctype html>${init ? BARE_TAG : html}`, headers });
   Object.assign(site.files, files);
   await context.addInitScript(helpers);

@@ -5,13 +5,7 @@ use crate::Verdict::{Unsure, Yes};
 use crate::{Host, Ref, Verdict, word};
 
 impl<H: Host> Checker<'_, H> {
-    pub(super) fn array_keyword(
-        &mut self,
-        keyword: Ref,
-        rule: Ref,
-        schema: Ref,
-        array: Ref,
-    ) -> Verdict {
+    pub(super) fn array_keyword(&mut self, keyword: Ref, rule: Ref, schema: Ref, array: Ref) -> Verdict {
         let host = self.host;
         let form = host.kind(rule);
         let verdict = match keyword {
@@ -19,21 +13,17 @@ impl<H: Host> Checker<'_, H> {
             word::CONTAINS => {
                 let least = self.contains_limit(schema, word::MIN_CONTAINS, 1.0);
                 let most = self.contains_limit(schema, word::MAX_CONTAINS, f64::INFINITY);
-                self.count(array, least, most, &mut |this, item, _| {
-                    this.check(rule, item, keyword)
-                })
+                self.count(array, least, most, &mut |this, item, _| this.check(rule, item, keyword))
             }
             word::UNIQUE_ITEMS if form == word::BOOLEAN && host.number(rule) == 0.0 => Yes,
-            word::UNIQUE_ITEMS if form == word::BOOLEAN => {
-                self.all(array, &mut |this, item, index| {
-                    let mut repeated = Verdict::No;
-                    for earlier in 0..index {
-                        this.fuel -= 1;
-                        repeated = repeated.or(this.equal(item, host.item(array, earlier)));
-                    }
-                    repeated.negated()
-                })
-            }
+            word::UNIQUE_ITEMS if form == word::BOOLEAN => self.all(array, &mut |this, item, index| {
+                let mut repeated = Verdict::No;
+                for earlier in 0..index {
+                    this.fuel -= 1;
+                    repeated = repeated.or(this.equal(item, host.item(array, earlier)));
+                }
+                repeated.negated()
+            }),
             _ => Unsure,
         };
         self.blamed(verdict, keyword)
@@ -44,14 +34,7 @@ impl<H: Host> Checker<'_, H> {
     fn items(&mut self, keyword: Ref, rule: Ref, schema: Ref, array: Ref) -> Verdict {
         let host = self.host;
         let (tuple, rest_keyword) = if host.kind(rule) == word::ARRAY {
-            (
-                rule,
-                if keyword == word::ITEMS {
-                    word::ADDITIONAL_ITEMS
-                } else {
-                    Ref::NONE
-                },
-            )
+            (rule, if keyword == word::ITEMS { word::ADDITIONAL_ITEMS } else { Ref::NONE })
         } else if keyword == word::PREFIX_ITEMS {
             return Unsure;
         } else if self.is_draft7() {
@@ -59,16 +42,8 @@ impl<H: Host> Checker<'_, H> {
         } else {
             (host.get(schema, word::PREFIX_ITEMS), keyword)
         };
-        let fixed = if host.kind(tuple) == word::ARRAY {
-            host.size(tuple)
-        } else {
-            0
-        };
-        let rest = if rest_keyword.exists() {
-            host.get(schema, rest_keyword)
-        } else {
-            Ref::NONE
-        };
+        let fixed = if host.kind(tuple) == word::ARRAY { host.size(tuple) } else { 0 };
+        let rest = if rest_keyword.exists() { host.get(schema, rest_keyword) } else { Ref::NONE };
         self.all(array, &mut |this, item, index| {
             if index < fixed && tuple == rule {
                 this.check_within(host.item(tuple, index), item, keyword, Ref::NONE, index)

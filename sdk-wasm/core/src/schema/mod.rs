@@ -34,23 +34,12 @@ pub enum Validation {
 /// Judges `input` against `schema`.
 pub fn validate(host: &impl Host, schema: Ref, input: Ref) -> Validation {
     let declared = host.get(schema, word::SCHEMA);
-    let dialect = if declared.exists() {
-        host.dialect(declared)
-    } else {
-        Dialect::Draft2020
-    };
+    let dialect = if declared.exists() { host.dialect(declared) } else { Dialect::Draft2020 };
     if dialect == Dialect::Unknown {
         return Validation::Unchecked;
     }
-    let mut checker = Checker {
-        host,
-        dialect,
-        fuel: FUEL,
-        depth: 0,
-        input,
-        reparsed: Ref::NONE,
-        wanted_container: false,
-    };
+    let mut checker =
+        Checker { host, dialect, fuel: FUEL, depth: 0, input, reparsed: Ref::NONE, wanted_container: false };
     let mut success = Validation::Passed;
     loop {
         let verdict = checker.check(schema, checker.input, word::NOT);
@@ -116,12 +105,8 @@ impl<H: Host> Checker<'_, H> {
             word::TYPE => self.has_type(rule, value, kind),
             word::ENUM => self.any(rule, &mut |this, option, _| this.equal(option, value)),
             word::CONST => self.equal(rule, value),
-            word::ANY_OF => self.any(rule, &mut |this, branch, _| {
-                this.check(branch, value, keyword)
-            }),
-            word::ONE_OF => self.count(rule, 1.0, 1.0, &mut |this, branch, _| {
-                this.check(branch, value, keyword)
-            }),
+            word::ANY_OF => self.any(rule, &mut |this, branch, _| this.check(branch, value, keyword)),
+            word::ONE_OF => self.count(rule, 1.0, 1.0, &mut |this, branch, _| this.check(branch, value, keyword)),
             word::NOT => self.check(rule, value, keyword).negated(),
             word::DYNAMIC_REF | word::RECURSIVE_REF => Unsure,
             word::SCHEMA if host.dialect(rule) != self.dialect => {
@@ -135,11 +120,7 @@ impl<H: Host> Checker<'_, H> {
             }
             word::REF => return self.check(host.resolve(schema), value, keyword),
             word::IF => return self.conditional(schema, rule, value),
-            word::PREFIX_ITEMS | word::DEPENDENT_REQUIRED | word::DEPENDENT_SCHEMAS
-                if self.is_draft7() =>
-            {
-                Yes
-            }
+            word::PREFIX_ITEMS | word::DEPENDENT_REQUIRED | word::DEPENDENT_SCHEMAS if self.is_draft7() => Yes,
             _ if kind == word::NUMBER && within(word::MINIMUM, word::MULTIPLE_OF) => {
                 self.bound(keyword, rule, host.number(value))
             }
@@ -170,9 +151,7 @@ impl<H: Host> Checker<'_, H> {
     fn has_type(&mut self, name: Ref, value: Ref, kind: Ref) -> Verdict {
         match self.host.word(name) {
             word::INTEGER => (kind == word::NUMBER && is_whole(self.host.number(value))).into(),
-            wanted if wanted.exists() && wanted.0 <= word::OBJECT.0 => {
-                self.is_kind(wanted, kind).into()
-            }
+            wanted if wanted.exists() && wanted.0 <= word::OBJECT.0 => self.is_kind(wanted, kind).into(),
             _ => Unsure,
         }
     }
@@ -191,9 +170,7 @@ impl<H: Host> Checker<'_, H> {
             word::MULTIPLE_OF => return is_multiple(actual, limit),
             word::EXCLUSIVE_MINIMUM => actual > limit,
             word::EXCLUSIVE_MAXIMUM => actual < limit,
-            word::MINIMUM | word::MIN_LENGTH | word::MIN_ITEMS | word::MIN_PROPERTIES => {
-                actual >= limit
-            }
+            word::MINIMUM | word::MIN_LENGTH | word::MIN_ITEMS | word::MIN_PROPERTIES => actual >= limit,
             _ => actual <= limit,
         })
     }
@@ -205,11 +182,7 @@ impl<H: Host> Checker<'_, H> {
             Unsure => return Unsure,
         };
         let branch = self.host.get(schema, keyword);
-        if branch.exists() {
-            self.check(branch, value, keyword)
-        } else {
-            Yes
-        }
+        if branch.exists() { self.check(branch, value, keyword) } else { Yes }
     }
 
     fn equal(&mut self, wanted: Ref, value: Ref) -> Verdict {
@@ -235,11 +208,7 @@ impl<H: Host> Checker<'_, H> {
                 return this.equal(entry, host.item(value, index));
             }
             let member = host.get(value, entry);
-            if member.exists() {
-                this.equal(host.get(wanted, entry), member)
-            } else {
-                No
-            }
+            if member.exists() { this.equal(host.get(wanted, entry), member) } else { No }
         });
         self.depth -= 1;
         verdict
@@ -262,10 +231,7 @@ impl<H: Host> Checker<'_, H> {
     }
 
     fn any(&mut self, list: Ref, test: Test<Self>) -> Verdict {
-        self.all(list, &mut |this, entry, index| {
-            test(this, entry, index).negated()
-        })
-        .negated()
+        self.all(list, &mut |this, entry, index| test(this, entry, index).negated()).negated()
     }
 
     /// Whether the number of entries that pass lies between `least` and `most`.

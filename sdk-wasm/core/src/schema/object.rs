@@ -5,20 +5,12 @@ use crate::Verdict::{No, Unsure, Yes};
 use crate::{Host, Ref, Verdict, word};
 
 impl<H: Host> Checker<'_, H> {
-    pub(super) fn object_keyword(
-        &mut self,
-        keyword: Ref,
-        rule: Ref,
-        schema: Ref,
-        object: Ref,
-    ) -> Verdict {
+    pub(super) fn object_keyword(&mut self, keyword: Ref, rule: Ref, schema: Ref, object: Ref) -> Verdict {
         let host = self.host;
         let keys = match keyword {
             word::REQUIRED => return self.required(keyword, rule, object),
             word::UNEVALUATED_PROPERTIES => return Unsure,
-            word::PATTERN_PROPERTIES | word::ADDITIONAL_PROPERTIES | word::PROPERTY_NAMES => {
-                self.keys(object)
-            }
+            word::PATTERN_PROPERTIES | word::ADDITIONAL_PROPERTIES | word::PROPERTY_NAMES => self.keys(object),
             _ => self.keys(rule),
         };
         self.all(keys, &mut |this, key, _| match keyword {
@@ -29,13 +21,7 @@ impl<H: Host> Checker<'_, H> {
             word::PATTERN_PROPERTIES => {
                 let patterns = this.keys(rule);
                 this.all(patterns, &mut |this, pattern, _| {
-                    this.member(
-                        host.matches(pattern, key),
-                        host.get(rule, pattern),
-                        object,
-                        key,
-                        keyword,
-                    )
+                    this.member(host.matches(pattern, key), host.get(rule, pattern), object, key, keyword)
                 })
             }
             word::ADDITIONAL_PROPERTIES => {
@@ -80,21 +66,13 @@ impl<H: Host> Checker<'_, H> {
 
     /// Checks a member against a schema that `applies` to it. A top-level string that fails where
     /// an array or object was wanted is parsed for the next round.
-    fn member(
-        &mut self,
-        applies: Verdict,
-        schema: Ref,
-        object: Ref,
-        key: Ref,
-        via: Ref,
-    ) -> Verdict {
+    fn member(&mut self, applies: Verdict, schema: Ref, object: Ref, key: Ref, via: Ref) -> Verdict {
         if applies == No {
             return Yes;
         }
         self.wanted_container = false;
         let verdict = self.check_within(schema, self.host.get(object, key), via, key, 0);
-        if verdict == No && self.wanted_container && object == self.input && !self.reparsed.exists()
-        {
+        if verdict == No && self.wanted_container && object == self.input && !self.reparsed.exists() {
             self.reparsed = self.host.parse_member(object, key);
         }
         verdict.or(applies.negated())
