@@ -217,3 +217,29 @@ test("a call that never wakes is reported by the next page", async (t) => {
   await until(() => site.calls().length);
   assert.deepEqual(outcomes(site), ["a: abandoned"]);
 });
+
+test("a frozen tab's calls go on if it wakes in time, and are abandoned if not", async (t) => {
+  const { site, page, run } = await open(t, { init: () => ({ deadlineMs: 60_000, tools: { short: { deadlineMs: 20_000 } } }) });
+  await page.evaluate(async () => {
+    const woken = new Promise((done) => document.addEventListener("resume", () => setTimeout(done)));
+    const calls = ["short", "long"].map((name) => Toolwatch.wrap({ name, execute: () => woken }).execute({}));
+    // Playwright keeps its pages visible, and those never freeze. The device also sleeps, which only the wall clock shows.
+    document.dispatchEvent(new Event("freeze"));
+    const now = Date.now;
+    Date.now = () => now() + 30_000;
+    document.dispatchEvent(new Event("resume"));
+    await Promise.all(calls);
+  });
+  await run(() => {});
+  assert.deepEqual(outcomes(site), ["short: abandoned", "long: ok"]);
+  assert.ok(site.calls().every((call) => call["toolwatch.frozen"]));
+  assert.equal(await stored(page), 0);
+});
+
+test("a record made during a slow request still leaves by itself", async (t) => {
+  const init = () => ({ fetch: (url, request) => ((globalThis.sending = true), sleep(1500).then(() => fetch(url, request))) });
+  const { site, page } = await open(t, { init });
+  await page.waitForFunction(() => globalThis.sending);
+  await page.evaluate(burst, [1]);
+  await until(() => site.calls().length);
+});
