@@ -79,10 +79,15 @@ test("the bad release is the one that fails", async () => {
   assert.ok(rates["2.8.0"] > 0.6 && rates["2.7.1"] < 0.02, JSON.stringify(rates));
 });
 
+test("the bad release sets off an alert", async () => {
+  await eventually("the alert", async () => (await demo.api("/api/v1/alerts")).alerts.some(({ tool }) => tool === "book_table"));
+});
+
 test("a second run goes on where the first stopped, and does not double the past", async () => {
   const past = `SELECT count() FROM calls WHERE time < toDateTime(${Math.floor(Date.now() / 1000) - 60})`;
   const first = await number(past);
   assert.equal(await demo.stop(), 0);
+  assert.doesNotMatch(demo.output(), /was not sent/);
   demo = await startDemo({ history: "6h", dir: demo.dir });
   await caughtUp();
   assert.equal(await number(past), first);

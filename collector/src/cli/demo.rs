@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use super::settings::ConfigArgs;
 use crate::config::Config;
 use crate::demo;
-use crate::server::Server;
+use crate::server::{Server, Signals};
 
 const APP_PORT: u16 = 4600;
 
@@ -44,7 +45,13 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let server = Server::start(config).await?;
     let ingest = format!("http://{}", server.ingest_addr);
     let console = format!("http://{}", server.admin_addr);
-    demo::start(listener, &ingest, &console, &data_dir, args.history)?;
+    // The fleet stops at the signal itself, or it would go on sending to a listener that has closed.
+    let (stop, mut signals) = (CancellationToken::new(), Signals::catch()?);
+    demo::start(listener, &ingest, &console, &data_dir, args.history, stop.clone())?;
+    tokio::spawn(async move {
+        signals.wait().await;
+        stop.cancel();
+    });
     println!(
         "
 Toolwatch is running a demo. Ctrl-C stops it.

@@ -1,10 +1,11 @@
 //! Runs the simulated fleet: first its past, as fast as the collector takes it, then in real time.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, SystemTime};
 
 use fastrand::Rng;
+use tokio_util::sync::CancellationToken;
 
 use super::export::{Exporter, Record};
 use super::scenario::{Scenario, rollout};
@@ -44,21 +45,17 @@ impl Fleet {
         })
     }
 
-    /// Sends the fleet's records, and those from `others`, until that channel closes.
-    pub(super) fn run(mut self, mut exporter: Exporter, others: &Receiver<Record>) {
-        loop {
+    /// Sends the fleet's records, and those from `others`, until it is stopped.
+    pub(super) fn run(mut self, mut exporter: Exporter, others: &Receiver<Record>, stop: &CancellationToken) {
+        while !stop.is_cancelled() {
             let now = jiff::Timestamp::now().as_second();
             let until = now.min(self.next + SECONDS_PER_BATCH);
             let mut records = self.advance(until);
-            loop {
-                match others.try_recv() {
-                    Ok(record) => records.push(record),
-                    Err(TryRecvError::Empty) => break,
-                    Err(TryRecvError::Disconnected) => return,
-                }
-            }
-            let sent = exporter.send(records);
-            if let Err(error) = sent.and_then(|()| Ok(std::fs::write(&self.bookmark, until.to_string())?)) {
+            records.extend(others.try_iter());
+            let sent = exporter.send(records).and_then(|()| Ok(std::fs::write(&self.bookmark, until.to_string())?));
+            if let Err(error) = sent
+                && !stop.is_cancelled()
+            {
                 tracing::warn!(error = format!("{error:#}"), "some simulated traffic was not sent");
             }
             if until == now {

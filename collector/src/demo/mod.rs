@@ -14,11 +14,12 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use self::export::Exporter;
 use self::fleet::Fleet;
 
-/// Serves the sample app on `listener` and runs the fleet, both until the runtime stops.
+/// Serves the sample app on `listener` and runs the fleet until `stop` is cancelled.
 ///
 /// `ingest` and `console` are the collector's base URLs, with no slash at the end.
 pub(crate) fn start(
@@ -27,6 +28,7 @@ pub(crate) fn start(
     console: &str,
     data_dir: &Path,
     history: Duration,
+    stop: CancellationToken,
 ) -> anyhow::Result<()> {
     let fleet = Fleet::new(history, data_dir.join("simulated-until"))?;
     let (sender, receiver) = mpsc::channel();
@@ -35,7 +37,7 @@ pub(crate) fn start(
 
     let ingest = ingest.to_owned();
     std::thread::Builder::new().name("fleet".to_owned()).spawn(move || match Exporter::new(&ingest) {
-        Ok(exporter) => fleet.run(exporter, &receiver),
+        Ok(exporter) => fleet.run(exporter, &receiver, &stop),
         Err(error) => tracing::error!(error = format!("{error:#}"), "the simulated fleet cannot start"),
     })?;
     Ok(())

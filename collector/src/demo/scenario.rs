@@ -78,8 +78,9 @@ impl Tool {
 /// still looking, and is rolled back later, so that the alert resolves.
 pub(super) fn rollout(second: i64) -> f64 {
     match second {
-        -1800..-300 => 0.05,
-        -300..-120 => 0.25,
+        -10_800..-3600 => 0.05,
+        -3600..-1200 => 0.2,
+        -1200..-120 => 0.35,
         -120..0 => 0.5,
         0..60 => 0.75,
         60..1200 => 0.95,
