@@ -1,4 +1,5 @@
 //! The JSON API, through the real binary and the real engine.
+#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Collector, call};
+use crate::support::{Collector, Engine, Reply, call, client, eventually, export, free_port};
 use crate::{late_result, minutes, registration, store, store_from};
 
 /// Objects whose keys are the sender's own.
@@ -25,17 +25,16 @@ fn describe(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
     lines.insert(format!("{path}: {kind}"));
 }
 
-#[test]
-fn every_route_keeps_its_fields_and_their_types() {
-    let collector = Collector::start("");
+/// Stores a little of everything, and lists each field of each route's answer with its type.
+fn shapes(collector: &Collector) -> String {
     let descriptor = |text| registration(&json!({ "name": "buy", "description": text }));
     let bad_input = call("buy").attr("toolwatch.validation", "failed");
-    store(&collector, "1", [descriptor("Buys.").ago(minutes(90)), bad_input.ago(minutes(90))]);
+    store(collector, "1", [descriptor("Buys.").ago(minutes(90)), bad_input.ago(minutes(90))]);
     let failure = call("buy").outcome("thrown").attr("session.id", "s").attr("exception.message", "No card");
     let mut failure = failure.attr("exception.stacktrace", "at t (https://s.example/a.js:1:2)").json();
     failure["events"] = json!([{ "name": "retry", "timeUnixNano": failure["startTimeUnixNano"] }]);
     store_from(
-        &collector,
+        collector,
         "2",
         "glasses",
         [descriptor("Orders.").json(), late_result("buy", "ok", false).json(), failure.clone()],
@@ -59,6 +58,45 @@ fn every_route_keeps_its_fields_and_their_types() {
     ] {
         describe(&format!("{name} "), &collector.api(&format!("/api/v1/{route}")), &mut lines);
     }
-    insta::assert_snapshot!(Vec::from_iter(lines).join("\n"));
     assert_eq!(collector.api("/api/v1/alerts"), json!({ "alerts": [] }));
+    Vec::from_iter(lines).join("\n")
+}
+
+#[test]
+fn every_route_keeps_its_fields_and_their_types() {
+    insta::assert_snapshot!(shapes(&Collector::start("")));
+}
+
+#[test]
+fn a_cluster_answers_every_route_and_a_replayed_insert_doubles_no_rollup() {
+    let (folder, ports) = (tempfile::tempdir().unwrap(), [free_port(), free_port()]);
+    let shard = |port| {
+        let fields = format!("<host>127.0.0.1</host><port>{port}</port><user>toolwatch</user>");
+        format!("<shard><replica>{fields}<password>{}</password></replica></shard>", Engine::PASSWORD)
+    };
+    let file = folder.path().join("pair.xml");
+    let servers = format!("<remote_servers><pair>{}</pair></remote_servers>", ports.map(shard).concat());
+    std::fs::write(&file, format!("<clickhouse>{servers}</clickhouse>")).unwrap();
+    let start =
+        |port: u16| Engine::start_with(&["--extra-config", file.to_str().unwrap(), "--tcp-port", &port.to_string()]);
+    let [first, second] = ports.map(start);
+    let config = format!("clickhouse = {{ cluster = 'pair', nodes = ['{}', '{}'] }}", first.url, second.url);
+    let collector = Collector::start_with(&config, &["--clickhouse-url", &first.url]);
+    let pinned = include_str!("snapshots/api__shapes__every_route_keeps_its_fields_and_their_types.snap");
+    assert_eq!(shapes(&collector), pinned.rsplit("---\n").next().unwrap().trim());
+
+    let maps = "/api/v1/sourcemaps?app=shop&release=1";
+    let upload = client().put(format!("{}{maps}&file=a.js", collector.admin));
+    assert_eq!(Reply::to(upload.body(r#"{"version":3,"sources":["a.ts"],"mappings":"AAAA"}"#)).status, 200);
+    assert_eq!(collector.api(maps)["sourcemaps"][0]["file"], "a.js");
+
+    // One shard takes its part of the batch at every try, while the other refuses.
+    second.sql("ALTER TABLE toolwatch.calls_local ADD CONSTRAINT shut CHECK throwIf(tool = 'again') = 0");
+    collector.send(&export("shop", (0..60).map(|_| call("again").outcome("thrown").json())));
+    eventually("a second try", || (collector.metric("toolwatch_insert_failures_total", &[]) >= 2.0).then_some(()));
+    second.sql("ALTER TABLE toolwatch.calls_local DROP CONSTRAINT shut");
+    collector.settle();
+    for route in ["tools", "errors"] {
+        assert_eq!(collector.api(&format!("/api/v1/{route}?tool=again&since=7d"))[route][0]["calls"], 60, "{route}");
+    }
 }
