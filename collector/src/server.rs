@@ -16,7 +16,7 @@ use url::Url;
 use crate::alerts::{self, Alerts};
 use crate::config::Config;
 use crate::engine::{Engine, Standalone};
-use crate::metrics::Metrics;
+use crate::metrics::{Known, Metrics};
 use crate::pipeline::{Drain, Intake};
 use crate::spool::Spool;
 use crate::store::Store;
@@ -91,7 +91,13 @@ impl Server {
             }
         };
         let signals = Signals::catch()?;
-        let known = config.apps.iter().map(|(name, app)| (name.clone(), app.tools.clone())).collect();
+        let known = config
+            .apps
+            .iter()
+            .map(|(name, app)| {
+                (name.clone(), Known { tools: app.tools.clone(), environments: app.environments.clone() })
+            })
+            .collect();
         let metrics = Arc::new(Metrics::new(config.metrics, known, spool.clone())?);
 
         let (stop_serving, stop_draining) = (CancellationToken::new(), CancellationToken::new());

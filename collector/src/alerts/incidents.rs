@@ -132,7 +132,7 @@ impl Incidents {
             incident.update(breaches.remove(&incident.subject).unwrap_or_default(), judged, now, resolve_after);
             if incident.closed {
                 let Subject { app, environment, tool } = &incident.subject;
-                tracing::info!(?app, ?environment, ?tool, "alert resolved");
+                tracing::info!(app, environment, tool, "alert resolved");
             }
         }
         self.incidents.retain(|incident| {
@@ -144,7 +144,7 @@ impl Incidents {
         }
         for (subject, rules) in breaches.into_iter().take(room) {
             let Subject { app, environment, tool } = &subject;
-            tracing::warn!(?app, ?environment, ?tool, rules = ?rules.values(), "alert firing");
+            tracing::warn!(app, environment, tool, rules = ?rules.values(), "alert firing");
             self.incidents.push(Incident::new(subject, rules, now));
         }
     }

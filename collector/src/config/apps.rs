@@ -24,6 +24,8 @@ pub struct App {
     pub deadline_devices: Vec<Device>,
     /// Tools that get their own metric series even when the cap is reached.
     pub tools: BTreeSet<String>,
+    /// Environments that do.
+    pub environments: BTreeSet<String>,
     /// The app's rate limit.
     pub spans_per_second: NonZeroU32,
     /// The rate limit of each client address.
@@ -37,6 +39,7 @@ impl Default for App {
             origins: Vec::new(),
             deadline_devices: DEFAULT_DEADLINE_DEVICES.into(),
             tools: BTreeSet::new(),
+            environments: ["production".to_owned()].into(),
             spans_per_second: const { NonZeroU32::new(10_000).unwrap() },
             client_spans_per_second: const { NonZeroU32::new(200).unwrap() },
         }

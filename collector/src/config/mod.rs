@@ -96,13 +96,19 @@ impl Config {
     /// Reads a TOML file.
     pub fn from_file(path: &Path) -> anyhow::Result<Self> {
         let text = read_text(path)?;
-        // The parser's own report quotes the whole line, which may hold a secret.
+        // The parser's own report quotes the line and the value, which may be a secret.
         toml::from_str(&text).map_err(|error| {
             let start = error.span().map_or(0, |span| span.start);
             let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
             let key = text.lines().nth(line).and_then(|line| line.split_once('='));
             let key = key.map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
-            anyhow!("{}, line {}{key}: {}", path.display(), line + 1, error.message())
+            let cause = match error.message().rsplit_once(", expected ") {
+                Some((found, expected)) if found.starts_with("invalid type") => {
+                    format!("wrong type; expected {expected}")
+                }
+                _ => error.message().to_owned(),
+            };
+            anyhow!("{}, line {}{key}: {cause}", path.display(), line + 1)
         })
     }
 

@@ -94,7 +94,13 @@ impl Engine {
         };
         let access = Access::create(port, standalone.password.clone())?;
         files::write(&dir, &access, settings.memory_mb, standalone.extra_config.as_deref())?;
-        let launch = Launch { library, dir, access: access.clone(), tcp_port: standalone.tcp_port };
+        let launch = Launch {
+            program: std::env::current_exe()?,
+            library,
+            dir,
+            access: access.clone(),
+            tcp_port: standalone.tcp_port,
+        };
         let process = launch.start().await?;
         let stop = CancellationToken::new();
         let supervisor = tokio::spawn(supervise(launch, process, stop.clone()));
@@ -120,7 +126,7 @@ impl Engine {
 }
 
 async fn supervise(launch: Launch, mut process: Process, stop: CancellationToken) {
-    while let Some(cause) = stop.run_until_cancelled(process.exited()).await {
+    while let Some(cause) = stop.run_until_cancelled(launch.failure(&mut process)).await {
         tracing::error!(cause, "the embedded ClickHouse stopped; starting it again");
         process = loop {
             match stop.run_until_cancelled(launch.start()).await {

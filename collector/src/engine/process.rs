@@ -21,9 +21,12 @@ use super::{Access, CHILD_ARGUMENT};
 /// The engine of a killed collector keeps its port and folder for some seconds.
 const PREDECESSOR_GRACE: Duration = Duration::from_secs(20);
 const START_TIMEOUT: Duration = Duration::from_secs(300);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub(super) struct Launch {
+    /// Found once: after an upgrade on disk, the running process no longer knows its own path.
+    pub(super) program: PathBuf,
     pub(super) library: PathBuf,
     pub(super) dir: PathBuf,
     pub(super) access: Access,
@@ -53,12 +56,8 @@ impl Launch {
             })?;
         }
         let mut process = self.spawn().context("cannot start the embedded ClickHouse")?;
-        let client = clickhouse::Client::default()
-            .with_url(format!("http://127.0.0.1:{}", self.access.port))
-            .with_user("toolwatch")
-            .with_password(&self.access.writer);
         let answers = async {
-            while !matches!(timeout(Duration::from_secs(5), client.query_raw("SELECT 1").execute()).await, Ok(Ok(()))) {
+            while !self.answers().await {
                 sleep(Duration::from_millis(40)).await;
             }
         };
@@ -68,6 +67,34 @@ impl Launch {
         }
         tracing::info!(pid = process.child.id(), port = self.access.port, "started the embedded ClickHouse");
         Ok(process)
+    }
+
+    async fn answers(&self) -> bool {
+        let client = clickhouse::Client::default()
+            .with_url(format!("http://127.0.0.1:{}", self.access.port))
+            .with_user("toolwatch")
+            .with_password(&self.access.writer);
+        matches!(timeout(Duration::from_secs(5), client.query_raw("SELECT 1").execute()).await, Ok(Ok(())))
+    }
+
+    /// Waits until the process has ended, or has been ended for not answering, and says which.
+    pub(super) async fn failure(&self, process: &mut Process) -> String {
+        let silence = async {
+            let mut answered = Instant::now();
+            while answered.elapsed() < SILENCE_TIMEOUT {
+                sleep(Duration::from_secs(5)).await;
+                if self.answers().await {
+                    answered = Instant::now();
+                }
+            }
+        };
+        tokio::select! {
+        cause = process.exited() => cause,
+        () = silence => {
+        _ = process.child.kill().await;
+        "it stopped answering".to_owned()
+        }
+        }
     }
 
     /// ClickHouse holds an `flock` on this file while it runs.
@@ -88,7 +115,7 @@ impl Launch {
             .open(OsStr::from_bytes(name.as_bytes()))?;
         let (output, sink) = std::io::pipe()?;
 
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::new(&self.program);
         command.arg(CHILD_ARGUMENT).arg(&self.library).arg("clickhouse");
         command.arg(format!("--config-file={}", self.dir.join("config.xml").display()));
         command.arg(format!("--path={}", self.dir.join("data").display()));
@@ -124,7 +151,7 @@ fn relay(output: PipeReader) -> String {
 
 impl Process {
     /// Waits for the process to end, and says how it did.
-    pub(super) async fn exited(&mut self) -> String {
+    async fn exited(&mut self) -> String {
         let status = self.child.wait().await.map_or_else(|error| error.to_string(), |status| status.to_string());
         let output = self.output.take().and_then(|output| output.join().ok()).unwrap_or_default();
         format!("{status}. {output}").trim().to_owned()

@@ -13,9 +13,10 @@ use tokio::time::timeout;
 
 use super::Ingest;
 use super::body::{self, Lease};
+use super::gate::Meter;
 use super::refusal::Refusal;
 use crate::config::DEFAULT_DEADLINE_DEVICES;
-use crate::model::DropReason;
+
 use crate::otlp::{self, Encoding};
 use crate::pipeline::{Sender, prepare};
 
@@ -48,17 +49,16 @@ async fn accept(
 ) -> Result<Response, Refusal> {
     let tenant = ingest.gate.admit(request)?;
     let encoding = encoding.ok_or(Refusal::UnsupportedType)?;
-    let mut lease = Lease::new(&ingest.memory);
+    let mut lease =
+        Lease::new(&ingest.memory, tenant.map(|tenant| Meter::new(tenant, ingest.gate.client(peer, request))));
     let bytes = timeout(ingest.body_timeout, body::read(&request.headers, body, &mut lease))
         .await
         .map_err(|_| Refusal::TooSlow)??;
 
     let groups = otlp::decode(&bytes, encoding);
-    if let Some(tenant) = tenant {
-        let spans = groups.iter().flatten().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
-        let charged = tenant.charge(ingest.gate.client(peer, request), spans);
-        charged.inspect_err(|_| ingest.metrics.dropped(DropReason::RateLimited, spans as u64))?;
-    }
+    let spans: usize = groups.iter().flatten().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
+    let count = |refusal: &Refusal| ingest.metrics.dropped(refusal.drop_reason(), spans as u64);
+    lease.pay_for(spans.max(1)).inspect_err(count)?;
     let sender = Sender {
         app: tenant.map(|tenant| &*tenant.name),
         deadline_devices: tenant.map_or(&DEFAULT_DEADLINE_DEVICES, |tenant| &tenant.app.deadline_devices),
@@ -66,12 +66,12 @@ async fn accept(
         now: jiff::Timestamp::now().as_nanosecond() as u64,
         retention_days: ingest.retention_days,
     };
-    let prepared = prepare(groups?, &sender)?;
-    lease.grow(prepared.record.len())?;
+    let prepared = prepare(groups?, &sender).map_err(Refusal::from).inspect_err(count)?;
+    lease.grow(prepared.record.len()).inspect_err(count)?;
 
     let causes: Vec<String> =
         prepared.rejected.iter().map(|(reason, count)| format!("{count} rejected: {reason}")).collect();
     let reply = otlp::success_body(encoding, prepared.rejected.values().sum(), causes.join("; "));
-    ingest.intake.accept(prepared).await.map_err(|_| Refusal::SpoolFull)?;
+    ingest.intake.accept(prepared).await.map_err(|_| Refusal::SpoolFull).inspect_err(count)?;
     Ok(([(CONTENT_TYPE, encoding.content_type())], reply).into_response())
 }

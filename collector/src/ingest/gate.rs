@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
@@ -17,8 +16,6 @@ use crate::config::{App, Config};
 
 /// A sender that has been quiet may send this many seconds' worth at once.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
-/// Clients whose allowance has refilled are forgotten once in this many requests.
-const SWEEP_EVERY: u32 = 10_000;
 
 /// A configured app, with its allowances.
 pub(super) struct Tenant {
@@ -26,7 +23,6 @@ pub(super) struct Tenant {
     pub(super) app: App,
     whole: DefaultDirectRateLimiter,
     clients: DefaultKeyedRateLimiter<IpAddr>,
-    requests: AtomicU32,
 }
 
 pub(super) struct Gate {
@@ -48,7 +44,6 @@ impl Gate {
                 app: app.clone(),
                 whole: RateLimiter::direct(quota(app.spans_per_second)),
                 clients: RateLimiter::keyed(quota(app.client_spans_per_second)),
-                requests: AtomicU32::new(0),
             });
             by_key.extend(app.keys.iter().map(|key| (key.clone(), tenant.clone())));
         }
@@ -72,6 +67,14 @@ impl Gate {
         }
     }
 
+    /// Forgets the clients whose allowance has refilled.
+    pub(super) fn forget_idle_clients(&self) {
+        for tenant in self.by_key.values() {
+            tenant.clients.retain_recent();
+            tenant.clients.shrink_to_fit();
+        }
+    }
+
     /// The nearest address that is not one of our proxies. An IPv6 client is its whole /64.
     pub(super) fn client(&self, peer: IpAddr, request: &Parts) -> IpAddr {
         let headers = request.headers.get_all("x-forwarded-for").iter().rev();
@@ -90,22 +93,35 @@ impl Gate {
     }
 }
 
-impl Tenant {
-    /// Takes `spans` from the client's allowance and then from the app's, so that one loud client
-    /// cannot spend the app's. A request larger than an allowance takes all of it.
-    pub(super) fn charge(&self, client: IpAddr, spans: usize) -> Result<(), Refusal> {
-        if self.requests.fetch_add(1, Relaxed).is_multiple_of(SWEEP_EVERY) {
-            self.clients.retain_recent();
-            self.clients.shrink_to_fit();
+/// What one request has taken from its allowances.
+pub(super) struct Meter<'a> {
+    tenant: &'a Tenant,
+    client: IpAddr,
+    paid: u32,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(tenant: &'a Tenant, client: IpAddr) -> Self {
+        Self { tenant, client, paid: 0 }
+    }
+
+    /// Makes the request's cost at least `spans`, or a whole allowance if that is less. The client
+    /// pays before the app does, so that one loud client cannot spend the app's allowance.
+    pub(super) fn raise_to(&mut self, spans: usize) -> Result<(), Refusal> {
+        let Tenant { app, clients, whole, .. } = self.tenant;
+        let cost = (spans as u32).min(burst(app.client_spans_per_second.min(app.spans_per_second)).get());
+        let Some(due) = NonZeroU32::new(cost.saturating_sub(self.paid)) else { return Ok(()) };
+        // A retry pays for everything again, so it must wait until there is enough for all of it.
+        let refuse = |wait: std::time::Duration, rate: NonZeroU32| {
+            Err(Refusal::RateLimited(wait.as_secs() + u64::from(self.paid / rate) + 2))
+        };
+        if let Ok(Err(until)) = clients.check_key_n(&self.client, due) {
+            return refuse(until.wait_time_from(clients.clock().now()), app.client_spans_per_second);
         }
-        let cost = |rate| NonZeroU32::new(spans as u32).unwrap_or(NonZeroU32::MIN).min(burst(rate));
-        let refuse = |wait: std::time::Duration| Err(Refusal::RateLimited(wait.as_secs() + 1));
-        if let Ok(Err(until)) = self.clients.check_key_n(&client, cost(self.app.client_spans_per_second)) {
-            return refuse(until.wait_time_from(self.clients.clock().now()));
+        if let Ok(Err(until)) = whole.check_n(due) {
+            return refuse(until.wait_time_from(whole.clock().now()), app.spans_per_second);
         }
-        if let Ok(Err(until)) = self.whole.check_n(cost(self.app.spans_per_second)) {
-            return refuse(until.wait_time_from(self.whole.clock().now()));
-        }
+        self.paid = cost;
         Ok(())
     }
 }

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Router;
+use futures_util::TryFutureExt;
 use hyper::Request;
 use hyper::body::Incoming;
+use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -19,6 +21,9 @@ use crate::config::Limits;
 
 /// Also the most that a request's headers may hold.
 const CONNECTION_BUFFER: usize = 32 << 10;
+/// A connection of this age is asked to close, and is cut if it does not: hyper would wait for ever
+/// on a client that reads no replies.
+const CONNECTION_LIFE: Duration = Duration::from_secs(300);
 const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
     access-control-allow-origin: *\r\naccess-control-expose-headers: retry-after\r\n\
     content-type: text/plain\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
@@ -44,14 +49,19 @@ pub async fn serve(listener: TcpListener, router: Router, limits: Limits, stop: 
             continue;
         };
         _ = stream.set_nodelay(true);
-        let router = router.clone();
+        let (router, opened) = (router.clone(), Instant::now());
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer.ip());
-            router.clone().oneshot(request)
+            router.clone().oneshot(request).map_ok(move |mut reply| {
+                if opened.elapsed() > CONNECTION_LIFE {
+                    reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                }
+                reply
+            })
         });
         let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
         tokio::spawn(async move {
-            _ = connection.await;
+            _ = tokio::time::timeout(CONNECTION_LIFE + 3 * limits.request_timeout, connection).await;
             drop(slot);
         });
     }

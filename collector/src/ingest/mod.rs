@@ -38,14 +38,21 @@ struct Ingest {
 
 /// The public routes.
 pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router {
-    let ingest = Ingest {
+    let ingest = Arc::new(Ingest {
         gate: Gate::new(config),
         intake,
         metrics,
         memory: Semaphore::new(body::MEMORY_BUDGET),
         body_timeout: config.limits.request_timeout,
         retention_days: config.retention.calls_days,
-    };
+    });
+    let swept = ingest.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(Duration::from_secs(30)).await;
+            swept.gate.forget_idle_clients();
+        }
+    });
     // Every page may read the reply, so that it learns why it was refused; the gate decides who may
     // write. Beacons always send credentials, and nothing here reads them.
     let cors = CorsLayer::new()
@@ -56,8 +63,5 @@ pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router 
         .allow_private_network(true)
         .expose_headers([RETRY_AFTER])
         .max_age(Duration::from_secs(86_400));
-    Router::new()
-        .route("/v1/traces", post(export::export).layer(cors))
-        .with_state(Arc::new(ingest))
-        .merge(sdk::router())
+    Router::new().route("/v1/traces", post(export::export).layer(cors)).with_state(ingest).merge(sdk::router())
 }

@@ -5,6 +5,7 @@ use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::response::{IntoResponse, Response};
 
 use super::body::{MAX_BODY, MAX_UNZIPPED};
+use crate::model::DropReason;
 use crate::otlp::{self, DecodeError, Encoding};
 use crate::pipeline::TooLarge;
 
@@ -56,10 +57,21 @@ impl Refusal {
                 (StatusCode::PAYLOAD_TOO_LARGE, 8, None)
             }
             Self::BadGzip(_) | Self::Interrupted | Self::Undecodable(_) => (StatusCode::BAD_REQUEST, 3, None),
-            Self::TooSlow => (StatusCode::REQUEST_TIMEOUT, 4, None),
+            // OTLP clients would not retry a 408, and the link may only have stalled.
+            Self::TooSlow => (StatusCode::SERVICE_UNAVAILABLE, 4, Some(5)),
             Self::RateLimited(seconds) => (StatusCode::TOO_MANY_REQUESTS, 8, Some(*seconds)),
             Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, 14, Some(1)),
             Self::SpoolFull => (StatusCode::SERVICE_UNAVAILABLE, 14, Some(10)),
+        }
+    }
+
+    /// What its spans are counted as, where their number is known.
+    pub(super) fn drop_reason(&self) -> DropReason {
+        match self {
+            Self::RateLimited(_) => DropReason::RateLimited,
+            Self::SpoolFull => DropReason::SpoolFull,
+            Self::Busy => DropReason::Busy,
+            _ => DropReason::TooLarge,
         }
     }
 

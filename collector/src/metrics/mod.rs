@@ -5,7 +5,7 @@ mod families;
 mod sample;
 mod tools;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,8 +15,8 @@ use strum::IntoEnumIterator;
 
 use sample::Fact;
 pub use sample::Sample;
-pub use tools::Caps;
 use tools::ToolSeries;
+pub use tools::{Caps, Known};
 
 use crate::model::DropReason;
 use crate::spool::Spool;
@@ -56,8 +56,8 @@ fn register<C: Collector + Clone + 'static>(
 }
 
 impl Metrics {
-    /// `known` holds the configured apps, each with the tools that must always have their own series.
-    pub fn new(caps: Caps, known: BTreeMap<String, BTreeSet<String>>, spool: Spool) -> prometheus::Result<Self> {
+    /// `known` holds the configured apps.
+    pub fn new(caps: Caps, known: BTreeMap<String, Known>, spool: Spool) -> prometheus::Result<Self> {
         let registry = Registry::new();
         let r = &registry;
         #[cfg(target_os = "linux")]

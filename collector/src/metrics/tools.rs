@@ -37,6 +37,14 @@ impl Default for Caps {
     }
 }
 
+/// A configured app's label values that always get series of their own.
+pub struct Known {
+    /// Its named tools.
+    pub tools: BTreeSet<String>,
+    /// Its named environments.
+    pub environments: BTreeSet<String>,
+}
+
 #[derive(Default)]
 struct Environment {
     late_calls: f64,
@@ -56,24 +64,27 @@ struct Tool {
 
 pub(super) struct ToolSeries {
     caps: Caps,
-    /// Configured apps with their named tools. These always get series of their own.
-    known: BTreeMap<String, BTreeSet<String>>,
+
+    known: BTreeMap<String, Known>,
     apps: Capped<Capped<Environment>>,
 }
 
 impl ToolSeries {
-    pub(super) fn new(caps: Caps, known: BTreeMap<String, BTreeSet<String>>) -> Self {
+    pub(super) fn new(caps: Caps, known: BTreeMap<String, Known>) -> Self {
         Self { caps, known, apps: Capped::default() }
     }
 
     pub(super) fn count(&mut self, sample: &Sample, now: Instant) {
         let origin = &sample.origin;
         let known = self.known.get(&origin.app);
-        let max_apps = if known.is_some() { usize::MAX } else { self.caps.max_apps };
-        let max_tools =
-            if known.is_some_and(|tools| tools.contains(&*sample.tool)) { usize::MAX } else { self.caps.max_tools };
-        let environment =
-            self.apps.entry(&origin.app, max_apps, now).entry(&origin.environment, self.caps.max_environments, now);
+        let cap = |cap, is_known| if is_known { usize::MAX } else { cap };
+        let max_tools = cap(self.caps.max_tools, known.is_some_and(|known| known.tools.contains(&*sample.tool)));
+        let max_environments = cap(
+            self.caps.max_environments,
+            known.is_some_and(|known| known.environments.contains(&origin.environment)),
+        );
+        let app = self.apps.entry(&origin.app, cap(self.caps.max_apps, known.is_some()), now);
+        let environment = app.entry(&origin.environment, max_environments, now);
         match &sample.fact {
             Fact::Call(call) => environment.tools.entry(&sample.tool, max_tools, now).count(call, &origin.release, now),
             Fact::LateCall { weight } => environment.late_calls += weight,

@@ -21,6 +21,10 @@ pub enum DropReason {
     Duplicate,
     #[error("over the rate limit")]
     RateLimited,
+    #[error("its request makes too many bytes of rows")]
+    TooLarge,
+    #[error("too much was in flight")]
+    Busy,
     #[error("the spool or its disk is full")]
     SpoolFull,
     #[error("its spool record is damaged")]

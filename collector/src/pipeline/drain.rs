@@ -93,6 +93,10 @@ impl Drain {
         let started = Instant::now();
         let result = self.store_batch(&batch).await;
         self.metrics.inserted(started.elapsed(), result.is_ok());
+        if result.is_err() {
+            // These rows will be read again, and must not look like repeats of themselves.
+            self.recent = Recent::default();
+        }
         result.map(|()| true)
     }
 
@@ -135,10 +139,7 @@ impl Drain {
         let stored: HashSet<u64> = stored.into_iter().collect();
         let is_repeat = |(_, row): &(u32, &Row)| !self.recent.insert(row.identity) || stored.contains(&row.identity);
         let repeats: Vec<u32> = (0..).zip(rows).filter(is_repeat).map(|(position, _)| position).collect();
-        block_in_place(|| self.reader.pin(batch, repeats.clone())).inspect_err(|_| {
-            // These rows will be read again, and must not look like repeats of themselves.
-            self.recent = Recent::default();
-        })?;
+        block_in_place(|| self.reader.pin(batch, repeats.clone()))?;
         Ok(repeats)
     }
 

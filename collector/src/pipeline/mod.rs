@@ -19,7 +19,7 @@ pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 
 use crate::metrics::Metrics;
-use crate::model::DropReason;
+
 use crate::spool::{Full, Spool};
 
 /// The half of the pipeline that a request waits for.
@@ -39,10 +39,7 @@ impl Intake {
     pub async fn accept(&self, prepared: Prepared<'_>) -> Result<(), Full> {
         let Prepared { record, mut samples, accepted, rejected, .. } = prepared;
         if !record.is_empty() {
-            self.spool
-                .append(record)
-                .await
-                .inspect_err(|Full| self.metrics.dropped(DropReason::SpoolFull, accepted))?;
+            self.spool.append(record).await?;
         }
         for (reason, count) in rejected {
             self.metrics.dropped(reason, count);

@@ -50,6 +50,7 @@ pub struct TooLarge;
 /// Checks, corrects, scrubs and encodes each span.
 pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepared<'a>, TooLarge> {
     let mut prepared = Prepared::default();
+    let mut resource_bytes = 0;
     for SpanGroup { mut resource, scopes } in groups {
         let clock = Clock::new(sender.now, attribute(&resource, "toolwatch.sent_at"), sender.retention_days);
         let crowded = resource.len() > MAX_ATTRIBUTES;
@@ -67,6 +68,11 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
             let origin =
                 if crowded { Err(DropReason::TooManyAttributes) } else { origin(&resource, &scope, &version, sender) };
             let row_bytes = 320 + origin.as_ref().map_or(0, |origin| origin.resource.len());
+            // Each scope's resource is work done, even if none of its spans turns out to be sound.
+            resource_bytes += row_bytes;
+            if resource_bytes > MAX_RECORD_BYTES {
+                return Err(TooLarge);
+            }
             prepared.record.reserve((spans.len() * row_bytes).min(MAX_RECORD_BYTES));
             for mut span in spans {
                 span.attributes.splice(..0, session.clone());

@@ -15,9 +15,10 @@ const MAX_DESCRIPTOR: usize = 64 << 10;
 static SENSITIVE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?xi-u)
         (?<scheme>://) (?u:[^/\s@]+) (?u:@[^/\s@]+)* @
-      | (?<query>[\w/]) \? [\w%.\[\]-]+ = (?u:[^\s"'<>)]*)
+      | (?<query>[\w/]) \? [\w%.&\[\]-]+ = (?u:[^\s"'<>)]*)
       | (?<bearer>\b(?:bearer|basic)\ ) (?<credential>[\w.~+/-]{8,}=*)
-      | (?<key>(?:password|passwd|secret|token|api[_-]?key|access[_-]?key)"?\ ?[=:]\ ?"?) (?u:[^\s"'&,;]{4,})
+      | (?<key>(?:password|passwd|secret|token|api[_-]?key|access[_-]?key)\\?["']?\ ?[=:]\ ?\\?["']?)
+            (?:(?:bearer|basic)\ )? (?u:[^\s"'&,;\\]{4,})
       | (?<token>(?-i) \beyJ[\w-]{8,}\.[\w-]+\.[\w-]* | \b[srp]k_(?:live|test)_\w{8,} | \bsk-[\w-]{16,}
             | \bgh[pousr]_\w{20,} | \bgithub_pat_\w{20,} | \bxox[a-z]-[\w-]{10,} | \b(?:AKIA|ASIA)[A-Z0-9]{16}\b | \bAIza[\w-]{30,})
       | (?<email>(?u:[\w.+-]|%2B)+ (?:@|%40) (?u:[\w-]+\.)+ (?<ending>[a-z]{2,})\b)
@@ -82,7 +83,13 @@ fn scrub(text: &mut Text, limit: usize) {
 pub(super) fn attributes(attributes: &mut Attributes) {
     attributes.retain_mut(|(key, value)| {
         match &**key {
-            "" | "url.query" | "client.address" | "http.client_ip" => return false,
+            ""
+            | "url.query"
+            | "client.address"
+            | "http.client_ip"
+            | "net.peer.ip"
+            | "net.sock.peer.addr"
+            | "network.peer.address" => return false,
             "url.path" | "url.full" | "http.url" | "http.target" | "toolwatch.registered_path" => {
                 cut(value, value.find('?').unwrap_or(usize::MAX));
                 scrub(value, MAX_TEXT);
@@ -137,6 +144,10 @@ mod tests {
             ("Authorization: Bearer abc123.DEF-456", "Authorization: Bearer [token]"),
             ("bad eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln here", "bad [token] here"),
             (r#"{"password": "hunter22"}"#, r#"{"password": "[token]"}"#),
+            ("{ password: 'hunter22' }", "{ password: '[token]' }"),
+            (r#"{\"token\":\"abcd1234\"}"#, r#"{\"token\":\"[token]\"}"#),
+            ("token: Bearer abc123.DEF-456", "token: [token]"),
+            ("at /cb?debug&code=abc now", "at /cb now"),
             ("access_token=abcd1234&x", "access_token=[token]&x"),
             ("key sk_test_0123456789abcdef", "key [token]"),
             ("card 4242 4242 4242 4242 declined", "card [card] declined"),

@@ -1,6 +1,6 @@
 //! The reading end: take a batch, pin it, store it, commit it.
 //!
-//! `cursor.json` is `{"segment", "offset", "pinned": {"end", "note"} | null}`. It is rewritten by
+//! `cursor.json` is `{"segment", "offset", "pinned": {"end", "corrupt", "note"} | null}`. It is rewritten by
 //! rename. It applies only to the segment that it names; any other is read from its start.
 
 use std::fs::{self, File};
@@ -28,6 +28,7 @@ struct Cursor {
 #[derive(Serialize, Deserialize)]
 struct Pin {
     end: u64,
+    corrupt: u64,
     note: Vec<u32>,
 }
 
@@ -123,14 +124,14 @@ impl Reader {
             }
         }
         // A note describes records by position, which damage since the pin would have shifted.
-        let note = pin.filter(|_| corrupt == 0).map(|pin| pin.note.clone());
+        let note = pin.filter(|pin| pin.corrupt == corrupt).map(|pin| pin.note.clone());
         let token = format!("{name}-{start}-{end}-{corrupt}");
         Ok(Batch { token, note, corrupt, bytes, records, segment: name, range: start..end })
     }
 
     /// Fixes the batch's range on disk, so that it is read again exactly so until it is committed.
     pub fn pin(&mut self, batch: &Batch, note: Vec<u32>) -> io::Result<()> {
-        let pinned = Some(Pin { end: batch.range.end, note });
+        let pinned = Some(Pin { end: batch.range.end, corrupt: batch.corrupt, note });
         self.save(Cursor { segment: batch.segment.clone(), offset: batch.range.start, pinned })
     }
 

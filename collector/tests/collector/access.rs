@@ -56,11 +56,11 @@ fn forwarded_addresses_count_only_from_named_proxies() {
 #[test]
 fn a_page_on_another_origin_can_read_every_refusal() {
     let collector = Collector::start(
-        "[spool]\nmax_mb = 1\n[apps.shop]\nkeys = ['k']\norigins = ['*']\nclient_spans_per_second = 20",
+        "[spool]\nmax_mb = 1\n[apps.shop]\nkeys = ['k']\norigins = ['*']\nclient_spans_per_second = 50",
     );
     let origin = "https://shop.example";
     let wide = export("shop", (0..100).map(|_| call("a").attr("pad", "x".repeat(16_000)).json())).to_string();
-    let many = export("shop", (0..200).map(|_| call("a").json())).to_string();
+    let many = export("shop", (0..500).map(|_| call("a").json())).to_string();
     for (body, status) in [("{".to_owned(), 400), (" ".repeat(5 << 20), 413), (wide, 503), (many, 429)] {
         let request =
             collector.post().query(&[("key", "k")]).header("origin", origin).header("content-type", "application/json");

@@ -178,7 +178,11 @@ fn damaged_records_and_rows_that_clickhouse_refuses_are_set_aside() {
     fs::write(segment, bytes).unwrap();
 
     engine.restart();
+    // The first tries fail after the damage has been found.
+    engine.sql("ALTER TABLE toolwatch.calls ADD CONSTRAINT closed CHECK throwIf(tool = 'first') = 0");
     collector.restart();
+    eventually("a failed try", || (collector.metric("toolwatch_insert_failures_total", &[]) > 0.0).then_some(()));
+    engine.sql("ALTER TABLE toolwatch.calls DROP CONSTRAINT closed");
     collector.settle();
     assert_eq!(collector.sql("SELECT tool FROM calls ORDER BY tool"), "first\nlast");
     assert_eq!([collector.dropped("corrupt_record"), collector.dropped("rejected_by_clickhouse")], [1.0, 1.0]);

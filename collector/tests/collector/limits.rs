@@ -14,7 +14,10 @@ fn an_oversized_request_is_refused_with_the_limit_that_it_broke() {
     let spans = |list: &str| format!(r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{list}]}}]}}]}}"#);
     let nested = (0..17).fold(json!({"intValue": 1}), |inner, _| json!({"arrayValue": {"values": [inner]}}));
     let fat_resource = export_with(&[("pad", "x".repeat(16_000).into())], (0..1100).map(|_| call("a").json()));
+    let mut many_scopes = export_with(&[("pad", "x".repeat(16_000).into())], []);
+    many_scopes["resourceSpans"][0]["scopeSpans"] = vec![json!({"spans": [{}]}); 2000].into();
     for (body, status, cause) in [
+        (many_scopes.to_string(), 413, "MiB of rows"),
         (" ".repeat(17 << 20), 413, "once unzipped"),
         (spans(&["{}"; 10_001].join(",")), 413, "10000 spans"),
         (spans(&format!(r#"{{"attributes":[{}]}}"#, vec!["{}"; 250_001].join(","))), 413, "250000 attributes"),
@@ -52,7 +55,7 @@ fn slow_requests_are_cut_off_and_connections_are_bounded() {
     let slow_head = open("POST /v1/traces HTTP/1.1\r\n");
     let slow_body = open("POST /v1/traces HTTP/1.1\r\ncontent-type: application/json\r\ncontent-length: 9\r\n\r\n{");
     assert!(reply(open("")).starts_with("HTTP/1.1 503"));
-    assert!(reply(slow_body).starts_with("HTTP/1.1 408"));
+    assert!(reply(slow_body).contains("took too long"));
     assert!(!reply(slow_head).contains("200"));
     eventually("a free slot", || collector.post().json(&json!({})).send().ok().filter(|reply| reply.status() == 200));
 }

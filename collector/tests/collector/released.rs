@@ -104,7 +104,8 @@ fn spool_format_1_and_schema_version_1_open_whole() {
     fs::create_dir_all(&spool).unwrap();
     let frame = format_1_segment(0xaa);
     fs::write(spool.join(name), [&b"done"[..], &frame].concat()).unwrap();
-    let cursor = format!(r#"{{"segment":"{name}","offset":4,"pinned":{{"end":{},"note":[]}}}}"#, 4 + frame.len());
+    let cursor =
+        format!(r#"{{"segment":"{name}","offset":4,"pinned":{{"end":{},"corrupt":0,"note":[]}}}}"#, 4 + frame.len());
     fs::write(spool.join("cursor.json"), cursor).unwrap();
 
     let collector = Collector::start_in(dir, "[retention]\ncalls_days = 7300", &["--clickhouse-url", &engine.url]);

@@ -33,6 +33,7 @@ fn a_misspelt_or_unsafe_setting_stops_start_up_with_its_cause_and_no_secret() {
         ("\n[retention]\ncall_days = 7", "line 3 (call_days): unknown field `call_days`"),
         ("slack_webhok = 'https://hooks.example/SECRET'", "line 1 (slack_webhok)"),
         ("admin_token = 'SECRET", "line 1 (admin_token)"),
+        ("clickhouse.nodes = 'http://u:SECRET@db'", "(clickhouse.nodes): wrong type"),
         ("admin_token = 'SECRET'", "too easy to guess"),
         ("slack_webhook = 'hooks.example/SECRET'", "not an http or https URL"),
         ("[clickhouse]\nurl = 'tcp://u:SECRET@db:9000'", "over http or https"),
