@@ -7,9 +7,10 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
 const quick = process.argv.includes("--quick");
 const RUNS = quick ? 3 : 9;
@@ -36,14 +37,20 @@ const server = createServer(async (request, response) => {
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
 
-const browser = await chromium.launch({
+// Puppeteer, because it can leave DevTools' network log off. That log copies every request body on the main thread.
+const browser = await puppeteer.launch({
+  networkEnabled: false,
   executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  chromiumSandbox: process.getuid() !== 0,
-  args: ["--enable-features=WebMCP", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"],
+  args: ["--enable-features=WebMCP", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"]
+    .concat(process.getuid() === 0 ? "--no-sandbox" : []),
 });
 
 /** Runs in the page. */
 function defineWorkload() {
+  // Flushing back to back, OpenTelemetry outruns the browser's keepalive allowance and then waits
+  // a second to retry. So both send without keepalive.
+  const send = fetch;
+  globalThis.fetch = (url, request) => send(url, { ...request, keepalive: false });
   const inputSchema = {
     type: "object",
     required: ["name"],
@@ -67,11 +74,11 @@ function defineWorkload() {
 
 /** Gives `work` a page in a new browser context, so that no compiled code is shared. */
 async function inNewPage(work) {
-  const context = await browser.newContext();
+  const context = await browser.createBrowserContext();
   const page = await context.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/places`);
   await page.evaluate(defineWorkload);
-  const devtools = await context.newCDPSession(page);
+  const devtools = await page.createCDPSession();
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   const metric = async (name) => (await devtools.send("Performance.getMetrics")).metrics.find((entry) => entry.name === name).value;
   try {
@@ -115,6 +122,7 @@ const timePerCall = (batch) => (sdk) =>
 
 const startUp = (more) => (sdk) =>
   inNewPage(async ({ page, devtools }) => {
+    await sleep(500); // A new renderer is still busy starting.
     await devtools.send("Emulation.setCPUThrottlingRate", { rate: 12 });
     return load(page, sdk, more);
   });
@@ -143,7 +151,7 @@ const MEASURES = [
 ];
 
 try {
-  console.log(`Chromium ${browser.version()}; times are medians of ${RUNS} runs, taken in turn.\n`);
+  console.log(`${await browser.version()}; times are medians of ${RUNS} runs, taken in turn.\n`);
   console.log("| measure | Toolwatch | OpenTelemetry | ratio |\n| --- | --- | --- | --- |");
   for (const [name, runs, measure] of MEASURES) {
     const samples = SDKS.map(() => []);

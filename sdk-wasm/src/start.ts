@@ -8,7 +8,7 @@ import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader
 import { clear } from "./delivery/queue.js";
 import { close, flush, hide, reopen } from "./delivery/sender.js";
 import { erase } from "./delivery/storage.js";
-import { announceAll, discover, finishListing, isPatched, scan } from "./hosts/discover.js";
+import { announceAll, discover, finishListing, isPatched, reportPage, scan } from "./hosts/discover.js";
 import { concludeForms } from "./hosts/forms.js";
 import { wrap } from "./hosts/patch.js";
 import { SHARED, type Shared } from "./shared.js";
@@ -23,6 +23,7 @@ function followPage(): void {
     running.forEach((call) => call._wake());
   };
   listen(window, "pagehide", (event: PageTransitionEvent) => {
+    reportPage();
     concludeForms();
     for (const call of running) {
       if (event.persisted) call._freeze();
@@ -72,7 +73,7 @@ export function start(options: Options, loadFallback: LoadFallback): void {
     },
     wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
     async flush() {
-      attempt(scan);
+      attempt(() => (scan(), reportPage()));
       const listing = finishListing();
       if (listing) await atMost(LISTING_TIMEOUT_MS, listing);
       return flush();

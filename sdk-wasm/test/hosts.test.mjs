@@ -180,6 +180,7 @@ test("a form that waits for a person has no deadline, and reset or removal cance
 test("a form that navigates is ok", async (t) => {
   const { site, page } = await open(t, { html: FORMS });
   await page.evaluate(() => void invoke("search", { q: "x" }));
+  await page.waitForURL("**/blank?q=x"); // Closing a page in mid-navigation can hang the browser's driver.
   await until(() => site.calls().length);
   assert.deepEqual(outcomes(site), ["search: ok"]);
 });

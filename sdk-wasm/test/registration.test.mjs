@@ -10,6 +10,7 @@ const states = (site) => site.named("register").map((record) => `${record.tool}:
 
 test("a page, a registration with its descriptor, and a withdrawal are reported", async (t) => {
   const { site, run } = await open(t);
+  await run(() => {});
   const descriptor = { name: "find", description: "Finds.", inputSchema: { type: "object" }, annotations: { readOnlyHint: true } };
   await run(async (descriptor) => {
     const life = new AbortController();

@@ -35,9 +35,8 @@ const DOUBLE_VALUE: u8 = tag(4, FIXED64);
 const KIND_INTERNAL: u64 = 1;
 const CODE_ERROR: u64 = 2;
 
-/// Room for the two outer lengths to grow. It is also more than the widest character, so a span
-/// whose text was cut at the buffer's end is always seen not to fit.
-const SLACK: usize = 8;
+/// The widest character, so that a span whose text was cut at the buffer's end is seen not to fit.
+const SLACK: usize = 4;
 const LARGEST_EXACT_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// What [`encode`] wrote.
@@ -52,17 +51,17 @@ pub struct Encoded {
 /// Encodes records from the front of `records` until the next would take the request past `limit`
 /// bytes. The first record may pass `limit`, so that a large one still leaves, alone.
 ///
-/// `resource` is an object of attributes. A record is an object with `name`, hex `traceId`,
+/// `buffer` must be under 2 MiB. `resource` is an object of attributes. A record is an object with `name`, hex `traceId`,
 /// `spanId` and `parentSpanId`, `startTime` and `endTime` in milliseconds, and `attributes`.
 pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffer: &mut [u8]) -> Encoded {
     let capacity = buffer.len();
     let mut out = Writer { host, buffer, at: 0 };
-    let request = out.open(REQUEST_RESOURCE_SPANS);
+    let request = out.open_wide(REQUEST_RESOURCE_SPANS);
     let header = out.open(RESOURCE);
     out.attributes(RESOURCE_ATTRIBUTE, resource);
     out.close(header);
 
-    let scope = out.open(SCOPE_SPANS);
+    let scope = out.open_wide(SCOPE_SPANS);
     let mut count = 0;
     while count < host.size(records) {
         let before = out.at;
@@ -74,8 +73,8 @@ pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffe
         }
         count += 1;
     }
-    out.close(scope);
-    out.close(request);
+    out.close_wide(scope);
+    out.close_wide(request);
     Encoded { records: count, bytes: out.at }
 }
 
@@ -89,7 +88,7 @@ struct Writer<'a, H> {
 impl<H: Host> Writer<'_, H> {
     fn span(&mut self, record: Ref) {
         let host = self.host;
-        let span = self.open(SPAN);
+        let span = self.open_wide(SPAN);
         self.id(SPAN_TRACE_ID, host.get(record, word::TRACE_ID));
         self.id(SPAN_ID, host.get(record, word::SPAN_ID));
         self.id(SPAN_PARENT_ID, host.get(record, word::PARENT_SPAN_ID));
@@ -104,7 +103,7 @@ impl<H: Host> Writer<'_, H> {
             self.integer(STATUS_CODE, CODE_ERROR);
             self.close(status);
         }
-        self.close(span);
+        self.close_wide(span);
     }
 
     /// Members that are not strings, numbers or booleans are left out.
@@ -202,7 +201,7 @@ impl<H: Host> Writer<'_, H> {
     /// Fills in the length, and moves the content up if that takes more than one byte.
     fn close(&mut self, start: usize) {
         let length = self.at - start;
-        let extra = usize::from(length >= 1 << 7) + usize::from(length >= 1 << 14) + usize::from(length >= 1 << 21);
+        let extra = usize::from(length >= 1 << 7) + usize::from(length >= 1 << 14);
         let mut from = self.at;
         while extra > 0 && from > start {
             from -= 1;
@@ -210,6 +209,22 @@ impl<H: Host> Writer<'_, H> {
         }
         self.at = start - 1;
         self.varint(length as u64);
+        self.at += length;
+    }
+
+    /// Starts a long field. Protobuf lets a length be padded, so with three bytes kept nothing has to move.
+    fn open_wide(&mut self, tag: u8) -> usize {
+        self.open(tag);
+        self.at += 2;
+        self.at
+    }
+
+    fn close_wide(&mut self, start: usize) {
+        let length = self.at - start;
+        self.at = start - 3;
+        self.byte(length as u8 | 128);
+        self.byte((length >> 7) as u8 | 128);
+        self.byte((length >> 14) as u8);
         self.at += length;
     }
 

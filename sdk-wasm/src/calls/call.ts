@@ -50,8 +50,8 @@ export class ActiveCall {
   _inner: Inner | undefined;
   /** Whether another page can report the call if this one, frozen, never wakes. */
   _leftInStorage: boolean | undefined;
-  private readonly _input: unknown;
-  private readonly _signal: AbortSignal | undefined;
+  readonly _input: unknown;
+  readonly _signal: AbortSignal | undefined;
   private readonly _options: ToolOptions;
   private readonly _deadline: number;
   private readonly _traceId = randomHex(16);
@@ -197,7 +197,8 @@ export class ActiveCall {
   private _record(core: Core, facts: number, elapsed: number, settlement?: Settlement): SpanRecord {
     const outcome = this._decide(core, facts | (settlement?.facts ?? 0), elapsed, this._deadline);
     const [validation, pointer, keyword] = this._validation!;
-    const attributes = Object.assign({}, this._attributes, settlement?.attributes);
+    // A frozen call's record is provisional, so it must not write on the call's own attributes.
+    const attributes = Object.assign(this._asleep ? { ...this._attributes } : this._attributes, settlement?.attributes);
     attributes["toolwatch.outcome"] = outcome;
     attributes["toolwatch.validation"] = validation;
     if (keyword) {

@@ -35,6 +35,8 @@ export function monitor(execute: Execute, tool: Tool, receiver: (self: unknown) 
       } finally {
         current = outer;
       }
+      // Only a call that outlives this frame needs to be found by its keys. They are costly to keep.
+      if (call && attempt(() => (result as Bag | undefined)?.then)) remember(call, [call._input, call._signal]);
       return (call && attempt(() => call._follow(result))) ?? result;
     },
   });
@@ -44,14 +46,17 @@ export function monitor(execute: Execute, tool: Tool, receiver: (self: unknown) 
 
 function begin(tool: Tool, input: unknown, context: unknown): ActiveCall {
   const signal = attempt(() => (context as Bag | undefined)?.signal) as AbortSignal | undefined;
-  const call = new ActiveCall(tool, input, signal);
-  if (isObject(input)) byKey.set(input, call);
-  if (isObject(signal)) byKey.set(signal, call);
-  return call;
+  return new ActiveCall(tool, input, signal);
 }
 
+function remember(call: ActiveCall, keys: unknown[]): void {
+  for (const key of keys) if (isObject(key)) byKey.set(key, call);
+}
+
+const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : byKey.get(key as object));
+
 const find = (key?: unknown): ActiveCall | undefined =>
-  key === undefined ? current : (byKey.get(key as object) ?? byKey.get(attempt(() => (key as Bag).signal) as object));
+  key === undefined ? current : (lookUp(key) ?? lookUp(attempt(() => (key as Bag).signal)));
 
 export const callOf = (key?: unknown): Call | undefined => find(key)?._handle();
 
@@ -59,7 +64,7 @@ export const callOf = (key?: unknown): Call | undefined => find(key)?._handle();
 export function attach(key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined {
   const call = find(key);
   if (!call) return undefined;
-  for (const alias of aliases) if (isObject(alias)) byKey.set(alias, call);
+  remember(call, aliases);
   return (inner) => {
     call._inner = inner;
   };

@@ -28,13 +28,21 @@ export interface Core {
   encode(resource: Attributes, records: readonly SpanRecord[], limit: number): [Uint8Array<ArrayBuffer>, number];
 }
 
+const KEPT_HANDLES = 16_384;
+
 export function connect(instantiate: Instantiate): Core {
   // A handle is an index here. The words stay; the rest lasts for one call into the core.
   const values: unknown[] = [undefined, ...WORDS.split(" ")];
   const words = new Map(values.map((word, handle) => [word, handle]));
-  const hold = (value: unknown) => (value === undefined ? 0 : values.push(value) - 1);
+  let held = words.size;
+  const hold = (value: unknown) => (value === undefined ? 0 : ((values[held] = value), held++));
   const at = <T = Bag>(handle: number) => values[handle] as T;
-  const release = () => (values.length = words.size);
+  // Emptying the slots keeps the array's room for the next call, unless an unusual one made it large.
+  const release = () => {
+    values.fill(undefined, words.size, held);
+    if (held > KEPT_HANDLES) values.length = words.size;
+    held = words.size;
+  };
   const encoder = new TextEncoder();
   let root: Bag, pointer: string, keyword: string, request: Uint8Array<ArrayBuffer>;
   let busy = false;
@@ -57,7 +65,8 @@ export function connect(instantiate: Instantiate): Core {
       e: (array: number, index: number) => hold(at(array)[index]),
       f(handle: number) {
         const object = at(handle);
-        return hold(Object.keys(object).filter((key) => object[key] !== undefined));
+        const keys = Object.keys(object);
+        return hold(Object.values(object).includes(undefined) ? keys.filter((key) => object[key] !== undefined) : keys);
       },
       g(handle: number, key: number) {
         const object = values[handle];

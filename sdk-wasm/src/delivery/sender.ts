@@ -161,7 +161,9 @@ async function sendQueued(insist?: boolean): Promise<void> {
   dropExpired();
   queueDropCounts();
   const wanted = new Set(queue);
-  for (let rest; core && !closed && (rest = queue.filter((entry) => wanted.has(entry) && !inFlight.has(entry))).length; ) {
+  while (core && !closed) {
+    const rest = queue.filter((entry) => wanted.has(entry) && !inFlight.has(entry));
+    if (!rest.length) return;
     const batch = nextBatch(core, rest, BATCH_BYTES);
     if (!batch) continue;
     // After a failure, do without keepalive: a full allowance may have been the cause.

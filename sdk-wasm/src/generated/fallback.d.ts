@@ -1,2 +1,2 @@
-// Generated from 01c781ec9305 by scripts/build-core.mjs. Do not edit.
+// Generated from e72ef63ce97e by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

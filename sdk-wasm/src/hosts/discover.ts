@@ -15,17 +15,22 @@ const LISTING_DELAY_MS = 50;
 /** Whether each context found could be patched. */
 const patched = new WeakMap<object, boolean>();
 let contexts: Bag[] = [];
-let host: string | undefined;
-let wrapping: string | undefined;
+let host = "";
+let wrapping = "";
+let reported = "";
 let listingTimer: ReturnType<typeof setTimeout> | undefined;
 let changes = 0;
 
 export const isPatched = (): boolean => wrapping === "patched";
 
-function reportPage(): void {
+/** Reports the page, unless it is as last reported. */
+export function reportPage(): void {
+  if (reported === host + wrapping) return;
+  reported = host + wrapping;
   report("toolwatch.page", { "toolwatch.host": host, "toolwatch.wrapping": wrapping, "user_agent.original": navigator.userAgent });
 }
 
+/** Patches the contexts that are new. */
 export function scan(): void {
   const contextOf = (owner: object) => {
     const context = attempt(() => (owner as Bag)[KEY]);
@@ -37,12 +42,10 @@ export function scan(): void {
   contexts = [...new Set([onDocument, onNavigator])].filter(isObject);
   for (const context of contexts) if (!patched.has(context)) adopt(context);
 
-  const found = onDocument ? (onNavigator ? "both" : "document") : onNavigator ? "navigator" : "none";
-  const state = !contexts.length ? "none" : contexts.every((context) => patched.get(context)) ? "patched" : "unpatchable";
-  if (found === host && state === wrapping) return;
-  host = found;
-  wrapping = state;
-  reportPage();
+  host = onDocument ? (onNavigator ? "both" : "document") : onNavigator ? "navigator" : "none";
+  wrapping = !contexts.length ? "none" : contexts.every((context) => patched.get(context)) ? "patched" : "unpatchable";
+  // A record needs the session's storage, which the script that called `init` should not wait for.
+  if (reported !== host + wrapping) setTimeout(reportPage);
 }
 
 function adopt(context: Bag): void {
@@ -88,6 +91,7 @@ export const finishListing = (): Promise<void> | undefined => (listingTimer ? li
 
 /** Reports the page and its tools again, for when consent comes after them. */
 export function announceAll(): void {
+  reported = "";
   reportPage();
   live.forEach((tool) => announce(tool));
 }

@@ -38,7 +38,7 @@ export async function open(t, { html = TAG, path = "/", files, headers, before, 
   const context = await (await browsers.get(key)).newContext(contextOptions);
   const site = await startSite(t);
   const errors = [];
-  t.after(() => context.close());
+  t.after(() => Promise.race([context.close(), delay(10_000, undefined, { ref: false })]));
   uncaught.push(errors);
   Object.assign(site, { html: `<!doctype html>${init ? BARE_TAG : html}`, headers });
   Object.assign(site.files, files);

@@ -62,18 +62,18 @@ fn record() -> impl Strategy<Value = (Value, Span)> {
     )
 }
 
-fn request(attributes: &[KeyValue], spans: &[Span]) -> Vec<u8> {
+fn request(attributes: &[KeyValue], spans: &[Span]) -> ExportTraceServiceRequest {
     let resource = Some(Resource { attributes: attributes.to_vec(), ..Resource::default() });
     let scope_spans = vec![ScopeSpans { spans: spans.to_vec(), ..ScopeSpans::default() }];
     let resource_spans = vec![ResourceSpans { resource, scope_spans, ..ResourceSpans::default() }];
-    ExportTraceServiceRequest { resource_spans }.encode_to_vec()
+    ExportTraceServiceRequest { resource_spans }
 }
 
 proptest! {
     #![proptest_config(crate::seeded(400))]
 
     #[test]
-    fn the_bytes_are_those_that_prost_writes_for_as_many_records_as_fit(
+    fn prost_reads_back_as_many_records_as_fit(
         (resource, resource_attributes) in attributes(),
         pairs in vec(record(), 1..6),
         limit in prop_oneof![0..1500usize, Just(usize::MAX)],
@@ -86,12 +86,15 @@ proptest! {
 
         let count = encoded.records as usize;
         if count > 0 {
-            prop_assert_eq!(&buffer[..encoded.bytes], request(&resource_attributes, &spans[..count]));
+            let decoded = ExportTraceServiceRequest::decode(&buffer[..encoded.bytes]);
+            prop_assert_eq!(decoded, Ok(request(&resource_attributes, &spans[..count])));
             prop_assert!(count == 1 || encoded.bytes <= limit);
         }
         if count < spans.len() {
             let room = if count == 0 { capacity } else { capacity.min(limit) };
-            prop_assert!(request(&resource_attributes, &spans[..=count]).len() + 8 > room, "one more would have fitted");
+            let padding = 8 + 2 * (count + 1);
+            let size = request(&resource_attributes, &spans[..=count]).encoded_len() + padding;
+            prop_assert!(size > room, "one more would have fitted");
         }
     }
 }
