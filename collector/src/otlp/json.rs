@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::json_scalars::{Number, Str};
 use super::limits::Usage;
@@ -113,15 +113,6 @@ messages! {
     Link { trace_id: Str<'a>, span_id: Str<'a>, trace_state: Str<'a>, attributes: List<Attribute<'a>> }
     Attribute { key: Str<'a>, value: Option<AnyValue<'a>> }
     MapEntry { key: Str<'a>, value: Option<AnyValue<'a>> }
-    AnyValue {
-        string_value: Option<Str<'a>>,
-        bool_value: Option<bool>,
-        int_value: Option<Number>,
-        double_value: Option<Number>,
-        bytes_value: Option<Str<'a>>,
-        array_value: Option<Array<'a>>,
-        kvlist_value: Option<Map<'a>>,
-    }
     Array { values: List<AnyValue<'a>> }
     Map { values: List<MapEntry<'a>> }
 }
@@ -187,27 +178,74 @@ impl<'a> Entry for Link<'a> {
 impl<'a> Entry for Attribute<'a> {
     type Model = (Text<'a>, Text<'a>);
     fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok((self.key.0, self.value.unwrap_or_default().into_model()?.into_text()?))
+        Ok((self.key.0, self.value.unwrap_or_default().0.into_text()?))
     }
 }
 
 impl<'a> Entry for MapEntry<'a> {
     type Model = (Text<'a>, Value<'a>);
     fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok((self.key.0, self.value.unwrap_or_default().into_model()?))
+        Ok((self.key.0, self.value.unwrap_or_default().0))
+    }
+}
+
+/// The most common message, read straight into its one value.
+#[derive(Default)]
+struct AnyValue<'a>(Value<'a>);
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "camelCase")]
+enum Kind {
+    StringValue,
+    BytesValue,
+    BoolValue,
+    IntValue,
+    DoubleValue,
+    ArrayValue,
+    KvlistValue,
+    #[serde(other)]
+    Unknown,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for AnyValue<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOf;
+        impl<'de> Visitor<'de> for OneOf {
+            type Value = Value<'de>;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an AnyValue")
+            }
+            fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Value<'de>, A::Error> {
+                let integer = |number: Number| number.signed().map_or(Value::Double(number.float()), Value::Int);
+                let mut value = Value::Empty;
+                while let Some(kind) = fields.next_key()? {
+                    let found = match kind {
+                        Kind::StringValue | Kind::BytesValue => {
+                            fields.next_value::<Option<Str>>()?.map(|text| Value::Text(text.0))
+                        }
+                        Kind::BoolValue => fields.next_value::<Option<bool>>()?.map(Value::Bool),
+                        Kind::IntValue => fields.next_value::<Option<Number>>()?.map(integer),
+                        Kind::DoubleValue => {
+                            fields.next_value::<Option<Number>>()?.map(|number| Value::Double(number.float()))
+                        }
+                        Kind::ArrayValue => {
+                            fields.next_value::<Option<Array>>()?.map(|array| Value::Array(array.values.0))
+                        }
+                        Kind::KvlistValue => fields.next_value::<Option<Map>>()?.map(|map| Value::Map(map.values.0)),
+                        Kind::Unknown => fields.next_value::<IgnoredAny>().map(|_| None)?,
+                    };
+                    value = found.unwrap_or(value);
+                }
+                Ok(value)
+            }
+        }
+        deserializer.deserialize_map(OneOf).map(AnyValue)
     }
 }
 
 impl<'a> Entry for AnyValue<'a> {
     type Model = Value<'a>;
     fn into_model(self) -> Result<Self::Model, DecodeError> {
-        let integer = |number: Number| number.signed().map_or(Value::Double(number.float()), Value::Int);
-        Ok((self.string_value.or(self.bytes_value).map(|text| Value::Text(text.0)))
-            .or_else(|| self.bool_value.map(Value::Bool))
-            .or_else(|| self.int_value.map(integer))
-            .or_else(|| self.double_value.map(|number| Value::Double(number.float())))
-            .or_else(|| self.array_value.map(|array| Value::Array(array.values.0)))
-            .or_else(|| self.kvlist_value.map(|map| Value::Map(map.values.0)))
-            .unwrap_or_default())
+        Ok(self.0)
     }
 }

@@ -22,6 +22,7 @@ pub(super) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    #[inline]
     pub(super) fn into_text(self) -> Result<Text<'a>, DecodeError> {
         Ok(match self {
             Self::Empty => "".into(),
@@ -54,6 +55,7 @@ impl<'a> Value<'a> {
 }
 
 /// Bytes as text. JavaScript strings can hold half a surrogate pair: each becomes one U+FFFD.
+#[inline]
 pub(super) fn text(bytes: &[u8]) -> Text<'_> {
     static SURROGATE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\xED[\xA0-\xBF][\x80-\xBF]").expect("a valid pattern"));

@@ -16,6 +16,8 @@ use super::{Full, Shared, frame, now_ms};
 const SEGMENT_BYTES: u64 = 24 << 20;
 /// A group stops growing at this size.
 const GROUP_BYTES: usize = 2 << 20;
+/// An fsync costs as much as several small requests, so under load groups gather for this long.
+const MIN_SYNC_INTERVAL: Duration = Duration::from_millis(2);
 /// A segment is sealed at this age, so that stored records do not linger on disk.
 const SEGMENT_LIFE: Duration = Duration::from_secs(60);
 
@@ -47,10 +49,12 @@ pub(super) fn spawn(shared: Arc<Shared>, next_sequence: u64, max_bytes: u64) -> 
 
 impl Writer {
     fn run(mut self, appends: &mpsc::Receiver<Append>) {
-        let mut buffer = Vec::new();
+        let (mut buffer, mut last_sync) = (Vec::new(), Instant::now());
         loop {
             match appends.recv_timeout(Duration::from_secs(1)) {
                 Ok(first) => {
+                    std::thread::sleep(MIN_SYNC_INTERVAL.saturating_sub(last_sync.elapsed()));
+                    last_sync = Instant::now();
                     let group = self.admit(std::iter::once(first).chain(appends.try_iter()));
                     let written = group.is_empty() || self.write(&group, &mut buffer);
                     for append in group {

@@ -5,6 +5,7 @@
 //! Those column lists are part of the format. New columns need a new table number.
 
 use prost::encoding::encode_varint;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::model::{Attributes, Detail, Origin, Record, Span, ToolCall};
@@ -122,13 +123,25 @@ fn strings<const N: usize>(out: &mut Vec<u8>, texts: [&str; N]) {
     }
 }
 
-fn object(attributes: &Attributes) -> Value {
-    attributes.iter().map(|(key, value)| (&**key, &**value)).collect()
+/// Attributes as a JSON object.
+struct Object<'a>(&'a Attributes<'a>);
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
 }
 
 /// The value of the `resource` column.
 pub fn resource(attributes: &Attributes, scope_name: &str, scope_version: &str) -> String {
-    json!({"attributes": object(attributes), "scope_name": scope_name, "scope_version": scope_version}).to_string()
+    #[derive(Serialize)]
+    struct Resource<'a> {
+        attributes: Object<'a>,
+        scope_name: &'a str,
+        scope_version: &'a str,
+    }
+    serde_json::to_string(&Resource { attributes: Object(attributes), scope_name, scope_version })
+        .expect("text always serialises")
 }
 
 /// The value of the `extra` column: the parts that few spans have.
@@ -137,13 +150,13 @@ fn extra(span: &Span) -> String {
         return String::new();
     }
     let events =
-        span.events.iter().map(|e| json!({"time": e.time, "name": e.name, "attributes": object(&e.attributes)}));
+        span.events.iter().map(|e| json!({"time": e.time, "name": e.name, "attributes": Object(&e.attributes)}));
     let links = span.links.iter().map(|link| {
         json!({
             "trace_id": hex::encode(link.trace_id),
             "span_id": hex::encode(link.span_id),
             "trace_state": link.trace_state,
-            "attributes": object(&link.attributes),
+            "attributes": Object(&link.attributes),
         })
     });
     json!({"trace_state": span.trace_state, "events": Value::from_iter(events), "links": Value::from_iter(links)})

@@ -9,7 +9,7 @@
 CREATE TABLE IF NOT EXISTS calls{local} {on_cluster}
 (
     time DateTime64(9, 'UTC') CODEC(Delta, ZSTD(1)),
-    duration_ns UInt64 CODEC(T64, ZSTD(1)),
+    duration_ns UInt64 CODEC(GCD, T64, ZSTD(1)),
     trace_id FixedString(16) CODEC(NONE),
     span_id FixedString(8) CODEC(NONE),
     parent_span_id String CODEC(ZSTD(1)),
@@ -19,7 +19,7 @@ CREATE TABLE IF NOT EXISTS calls{local} {on_cluster}
     device Enum8('glasses' = 0, 'mobile' = 1, 'desktop' = 2, 'server' = 3, 'other' = 4) CODEC(ZSTD(1)),
     tool LowCardinality(String) CODEC(ZSTD(1)),
     session String CODEC(ZSTD(1)),
-    path String CODEC(ZSTD(1)),
+    path LowCardinality(String) CODEC(ZSTD(1)),
     -- Arrived more than five minutes after it ended: counts in no alert.
     late Bool CODEC(ZSTD(1)),
     name LowCardinality(String) CODEC(ZSTD(1)),
@@ -44,7 +44,7 @@ CREATE TABLE IF NOT EXISTS calls{local} {on_cluster}
     -- 0 when the call has no deadline.
     deadline_ms UInt32 CODEC(ZSTD(1)),
     route LowCardinality(String) CODEC(ZSTD(1)),
-    registered_path String CODEC(ZSTD(1)),
+    registered_path LowCardinality(String) CODEC(ZSTD(1)),
     -- -1 when not reported.
     result_size Int32 CODEC(T64, ZSTD(1)),
     result_is_error Bool CODEC(ZSTD(1)),
@@ -63,9 +63,9 @@ CREATE TABLE IF NOT EXISTS calls{local} {on_cluster}
         'toolwatch.validation.pointer', validation_pointer,
         'toolwatch.validation.keyword', validation_keyword,
         'session.id', session,
-        'url.path', path,
+        'url.path', toString(path),
         'url.template', toString(route),
-        'toolwatch.registered_path', registered_path,
+        'toolwatch.registered_path', toString(registered_path),
         'toolwatch.sample_weight', if(weight = 1, '', toString(weight)),
         'toolwatch.frozen', if(frozen, 'true', ''),
         'toolwatch.result.size', if(result_size < 0, '', toString(result_size)),
@@ -90,7 +90,7 @@ SETTINGS {durable};
 CREATE TABLE IF NOT EXISTS spans{local} {on_cluster}
 (
     time DateTime64(9, 'UTC') CODEC(Delta, ZSTD(1)),
-    duration_ns UInt64 CODEC(T64, ZSTD(1)),
+    duration_ns UInt64 CODEC(GCD, T64, ZSTD(1)),
     trace_id FixedString(16) CODEC(LZ4),
     span_id FixedString(8) CODEC(NONE),
     parent_span_id String CODEC(ZSTD(1)),
@@ -100,7 +100,7 @@ CREATE TABLE IF NOT EXISTS spans{local} {on_cluster}
     device Enum8('glasses' = 0, 'mobile' = 1, 'desktop' = 2, 'server' = 3, 'other' = 4) CODEC(ZSTD(1)),
     tool LowCardinality(String) CODEC(ZSTD(1)),
     session String CODEC(ZSTD(1)),
-    path String CODEC(ZSTD(1)),
+    path LowCardinality(String) CODEC(ZSTD(1)),
     late Bool CODEC(ZSTD(1)),
     name LowCardinality(String) CODEC(ZSTD(1)),
     kind UInt8 CODEC(ZSTD(1)),
@@ -113,7 +113,7 @@ CREATE TABLE IF NOT EXISTS spans{local} {on_cluster}
     attributes Map(String, String) ALIAS mapUpdate(mapFilter((k, v) -> v != '', map(
         'gen_ai.tool.name', toString(tool),
         'session.id', session,
-        'url.path', path)), CAST(other_attributes, 'Map(String, String)')),
+        'url.path', toString(path))), CAST(other_attributes, 'Map(String, String)')),
     INDEX by_trace trace_id TYPE bloom_filter(0.025) GRANULARITY 1,
     INDEX by_session session TYPE bloom_filter(0.025) GRANULARITY 1
 )
