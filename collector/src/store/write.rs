@@ -80,6 +80,10 @@ impl Store {
             .with_setting("max_insert_block_size", "10000000")
             .with_setting("max_partitions_per_insert_block", "0")
             .with_setting("optimize_on_insert", "0")
+            // Batches are too small to repay compiled expressions or column statistics.
+            .with_setting("compile_expressions", "0")
+            .with_setting("compile_aggregate_expressions", "0")
+            .with_setting("materialize_statistics_on_insert", "0")
             .with_timeouts(Some(TIMEOUT), Some(TIMEOUT))
             .buffered_with_capacity(256 << 10);
         for row in rows {
