@@ -23,6 +23,7 @@ describe("check", { concurrency: 2 }, () => {
     assert.deepEqual(posts(app), []);
 
     const query = "SELECT app, environment, release, device, tool, outcome, validation FROM calls ORDER BY tool";
+    await collector.settle();
     const rows = await eventually("the calls", () => collector.sql(query).then((rows) => rows.length > 0 && rows));
     assert.deepEqual(rows, [
       ["shop", "synthetic", "1.4.2", "glasses", "forecast", "ok", "passed"],

@@ -70,10 +70,7 @@ async function send(release, spans, environment = "production") {
     body: JSON.stringify({ resourceSpans: [{ resource: { attributes }, scopeSpans: [{ spans }] }] }),
   });
   assert.equal(response.status, 200);
-  for (const { traceId, spanId } of [spans[0], spans.at(-1)]) {
-    const stored = async () => (await collector.api(`/api/v1/traces/${traceId}`)).spans.some((found) => found.span_id === spanId);
-    await eventually("the spans to be stored", stored);
-  }
+  await collector.settle();
 }
 
 test("the empty console gives a script tag that works, and the first failure leads to its line of source", async () => {
@@ -101,6 +98,7 @@ test("the empty console gives a script tag that works, and the first failure lea
 
   await titled("Overview");
   await eventually("all four calls", async () => (await collector.api("/api/v1/calls")).calls.length === 4);
+  await collector.settle();
   await app.close();
   await open("/");
   assert.deepEqual(await card("Tools, by harm").locator("td:first-child").allTextContents(), ["pay", "greet"]);

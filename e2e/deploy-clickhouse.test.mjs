@@ -35,6 +35,7 @@ test("the collector's user can migrate, write and erase, and Grafana's can only 
     tracer.startSpan("execute_tool pay", { attributes }).end();
     await finish();
     await eventually("the call", async () => (await collector.api("/api/v1/tools?app=shop")).tools[0].calls === 1);
+    await collector.settle();
   } finally {
     await collector.stop();
   }

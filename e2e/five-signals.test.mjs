@@ -37,6 +37,7 @@ before(async () => {
     const answer = await demo.api("/api/v1/calls?app=sample-app");
     return answer.calls.length >= 5 && answer.calls;
   });
+  await demo.settle();
 });
 
 after(() => Promise.all([browser?.close(), prometheus?.stop(), demo?.stop()]));

@@ -11,9 +11,10 @@ let realDatabaseRequests = 0;
 
 const number = async (query) => Number((await demo.sql(query))[0][0]);
 const column = async (query) => (await demo.sql(query)).flat().sort();
-const caughtUp = () => {
+const caughtUp = async () => {
   const now = Math.floor(Date.now() / 1000);
-  return eventually("live calls", () => number(`SELECT count() FROM calls WHERE time > toDateTime(${now})`));
+  await eventually("live calls", () => number(`SELECT count() FROM calls WHERE time > toDateTime(${now})`));
+  await demo.settle();
 };
 
 before(async () => {
@@ -62,6 +63,7 @@ test("descriptors and backend spans can be read through the API", async () => {
   assert.equal(reserved.calls, 0);
   assert.ok(reserved.findings.some(({ severity }) => severity === "error"));
   const { calls } = await demo.api("/api/v1/calls?app=simulated-guide&tool=book_table&outcome=ok&limit=20");
+  await demo.settle();
   const { spans } = await demo.api(`/api/v1/traces/${calls.at(-1).trace_id}`);
   assert.deepEqual(spans.map(({ name }) => name).sort(), ["POST /bookings", "SELECT places", "execute_tool book_table"]);
 });

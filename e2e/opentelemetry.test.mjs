@@ -91,6 +91,7 @@ test("callOf's traceparent puts a backend's span in the call's trace", async (t)
   await backend.finish();
 
   const call = await eventually("the call", async () => (await collector.api("/api/v1/calls?app=shop")).calls[0]);
+  await collector.settle();
   const { spans } = await collector.api(`/api/v1/traces/${call.trace_id}`);
   assert.deepEqual(spans.map(({ name }) => name).sort(), ["GET /stock", "execute_tool check_stock"]);
   assert.equal(spans.find(({ name }) => name === "GET /stock").parent_span_id, call.span_id);

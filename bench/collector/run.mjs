@@ -5,7 +5,7 @@ import { load } from "./load.mjs";
 import { requests } from "./requests.mjs";
 import { install, start, until } from "./stacks.mjs";
 
-const options = { calls: { type: "string", default: "500000" }, runs: { type: "string", default: "3" } };
+const options = { calls: { type: "string", default: "300000" }, runs: { type: "string", default: "3" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [CALLS, RUNS] = [Number(values.calls), Number(values.runs)];
 

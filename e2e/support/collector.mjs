@@ -40,6 +40,16 @@ async function start(command, { config, args = [], dir = scratch(), env = {} }) 
       if (!response.ok) throw new Error(`${path} answered ${response.status}: ${await response.text()}`);
       return response.json();
     },
+    /** Waits until all that has been acknowledged is in every table. A batch reaches them one by one. */
+    settle() {
+      const began = Date.now();
+      return eventually("the spool to drain", async () => {
+        const waited = (Date.now() - began) / 1000;
+        const metrics = await (await fetch(`${admin}/metrics`)).text();
+        const value = (name) => Number(metrics.match(new RegExp(`^toolwatch_spool_${name} (.*)`, "m"))[1]);
+        return value("bytes") === 0 || value("oldest_age_seconds") < waited;
+      });
+    },
     /** A query's rows, each as an array of strings. */
     async sql(query) {
       const { stdout } = await toolwatch(["sql", "--data-dir", dataDir, "--format", "TabSeparatedRaw", query]);
