@@ -56,7 +56,7 @@ const [call] = (await collector.api("/api/v1/calls?until=14d&limit=1")).calls;
 const [error] = (await collector.api("/api/v1/errors?since=1h")).errors;
 const tool = "app=shop&tool=tool_0";
 const pages = {
-  Overview: (since) => [`tools?${since}`, `series?${since}`, `visits?${since}`, "alerts"],
+  Overview: (since) => [`tools?${since}`, `series?latency=false&${since}`, `visits?${since}`, "alerts"],
   Tool: (since) => [`tool?${tool}&${since}`, `series?${tool}&${since}`, `errors?${tool}&limit=5&${since}`],
   Errors: (since) => [`errors?${since}`],
   Error: (since) => [`errors/${error.group}?app=${error.app}&${since}`],

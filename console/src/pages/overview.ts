@@ -78,7 +78,7 @@ function toolTable(tools: Tool[]): HTMLElement {
 export async function overviewPage(): Promise<Page> {
   const [{ tools }, series, visits, { alerts }] = await Promise.all([
     scoped<{ tools: Tool[] }>("tools"),
-    scoped<Series>("series"),
+    scoped<Series>("series", { latency: "false" }),
     scoped<Visits>("visits"),
     get<{ alerts: Alert[] }>("alerts"),
   ]);

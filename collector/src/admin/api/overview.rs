@@ -6,9 +6,12 @@ use serde_json::json;
 use super::params::Params;
 use super::{Answer, State};
 
-pub(super) async fn series(extract::State(state): extract::State<State>, params: Params) -> Answer {
+pub(super) async fn series(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
+    let latency = params.optional("latency").map_or(Ok(true), |value| {
+        value.parse().map_err(|_| super::params::invalid("latency", &value, "true or false"))
+    })?;
     let scope = params.into_scope()?;
-    let points = state.store.series(&scope).await?;
+    let points = state.store.series(&scope, latency).await?;
     Ok(Json(json!({ "step_seconds": scope.step_seconds(), "points": points })))
 }
 

@@ -175,14 +175,18 @@ impl Store {
     }
 
     /// A point for every step of the range, also for those with no call.
-    pub async fn series(&self, scope: &Scope) -> Result<Vec<Point>, Error> {
+    /// Percentiles are most of its cost, and are left out without `latency`.
+    pub async fn series(&self, scope: &Scope, latency: bool) -> Result<Vec<Point>, Error> {
         #[derive(Clone, Copy, Default, Deserialize)]
         struct Row {
             second: i64,
             by_outcome: Outcomes,
             percentiles: [Option<f64>; 3],
         }
-        let found: Vec<Row> = rows(scope.bind_steps(self.scoped(include_str!("sql/series.sql"), scope))).await?;
+        let percentiles =
+            if latency { "quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)" } else { "[nan, nan, nan]" };
+        let sql = include_str!("sql/series.sql").replace("$percentiles", percentiles);
+        let found: Vec<Row> = rows(scope.bind_steps(self.scoped(&sql, scope))).await?;
         let points = scope.steps().map(|second| {
             let row = found.iter().find(|row| row.second == second).copied().unwrap_or_default();
             let [p50_ms, p95_ms, p99_ms] = row.percentiles;
