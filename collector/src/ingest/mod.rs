@@ -19,7 +19,6 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use gate::Gate;
 pub use listener::serve;
-pub use sdk::SDK_JS;
 
 use crate::config::Config;
 use crate::metrics::Metrics;

@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
 /// The script that a page loads.
-pub const SDK_JS: &str = include_str!("../../assets/sdk/sdk.js");
+const SDK_JS: &str = include_str!("../../assets/sdk/sdk.js");
 const FALLBACK_JS: &str = include_str!("../../assets/sdk/sdk-fallback.js");
 
 struct Script {
