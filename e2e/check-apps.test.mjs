@@ -1,15 +1,9 @@
 // `toolwatch check` finds every planted fault, and nothing in a sound app.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { asset, build } from "../check-page/build.mjs";
 import { assertFound, check, serveApp } from "./check/support.mjs";
 
 const visitBasket = (tool) => [{ gone: tool }, { go: "/basket" }, { present: tool }, { go: "/" }, { gone: tool }];
-
-test("the embedded page script is built from its source", () => {
-  assert.equal(readFileSync(asset, "utf8"), build(), "run `npm run build`");
-});
 
 describe("check", { concurrency: 2 }, () => {
   test("reports nothing on a sound app, and leaves tools that write alone", async (t) => {

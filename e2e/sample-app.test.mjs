@@ -1,8 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { assets, stamp } from "../sample-app/build.mjs";
 import { launchBrowser } from "./support/browser.mjs";
 import { startDemo } from "./support/collector.mjs";
 import { eventually } from "./support/process.mjs";
@@ -21,13 +18,6 @@ async function open(t, webmcp) {
   };
   return { page, press };
 }
-
-test("the files that the collector embeds were built from these sources", () => {
-  assert.deepEqual(readdirSync(assets).sort(), ["app.js", "index.html", "style.css"]);
-  for (const name of readdirSync(assets)) {
-    assert.ok(readFileSync(join(assets, name), "utf8").includes(stamp()), `${name} is out of date: run npm run build`);
-  }
-});
 
 test("the app fits 600 by 600, and arrow keys open a place", async (t) => {
   const { page, press } = await open(t, true);

@@ -5,8 +5,9 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
+import { chromiumPath } from "../support/browser.mjs";
 import { binary } from "../support/collector.mjs";
-import { eventually, program, root, scratch } from "../support/process.mjs";
+import { eventually, root, scratch } from "../support/process.mjs";
 
 /** A test app from this folder, or the given source with `shell.js` in scope, as one script. */
 export function bundle({ file, source }) {
@@ -51,8 +52,7 @@ function members(group) {
 
 /** Runs `toolwatch check`, and asserts that no process of its browser outlives it. */
 export async function check(url, args = [], { steps, flags = "", json = true, env, started } = {}) {
-  const chromium = process.env.TOOLWATCH_CHROMIUM ?? program("chromium", "chromium-browser", "google-chrome");
-  const script = `#!/bin/sh\necho $$ > "$0.pid"\nexec "${chromium}" "$@" --no-proxy-server ${flags}\n`;
+  const script = `#!/bin/sh\necho $$ > "$0.pid"\nexec "${chromiumPath()}" "$@" --no-proxy-server ${flags}\n`;
   const browser = file("browser", script, { mode: 0o755 });
   const scenario = steps ? ["--scenario", file("scenario.json", JSON.stringify({ steps }))] : [];
 

@@ -3,10 +3,14 @@ import { createServer } from "node:http";
 import { chromium } from "playwright-core";
 import { eventually, program } from "./process.mjs";
 
-/** Headless Chromium, with its native WebMCP unless told otherwise. TOOLWATCH_CHROMIUM names the program. */
-export function launchBrowser({ webmcp = true } = {}) {
+export const chromiumPath = () => process.env.TOOLWATCH_CHROMIUM ?? program("chromium", "chromium-browser", "google-chrome");
+
+/** Headless Chromium, with its native WebMCP unless told otherwise. */
+export function launchBrowser({ webmcp = true, backForwardCache = false } = {}) {
   return chromium.launch({
-    executablePath: process.env.TOOLWATCH_CHROMIUM ?? program("chromium", "chromium-browser", "google-chrome"),
+    executablePath: chromiumPath(),
+    // Playwright turns the back/forward cache off, and a user's browser has it.
+    ignoreDefaultArgs: backForwardCache ? ["--disable-back-forward-cache"] : [],
     args: [
       webmcp ? "--enable-features=WebMCP" : "--disable-blink-features=WebMCP",
       "--disable-background-networking",

@@ -1,4 +1,4 @@
-/* Generated from check-page/page.ts by `npm run build`. Do not edit. */
+/* Generated from check-page by `npm run build`. Do not edit. */
 "use strict";
 (() => {
   // page.ts

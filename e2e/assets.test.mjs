@@ -1,0 +1,13 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { buildAssets } from "../scripts/build-assets.mjs";
+
+test("the files that the collector embeds are what their sources build to, and no others", () => {
+  const built = buildAssets();
+  const paths = built.map(({ path }) => path).sort();
+  const committed = [...new Set(paths.map(dirname))].flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  assert.deepEqual(committed.sort(), paths);
+  for (const { path, text } of built) assert.ok(readFileSync(path, "utf8") === text, `${path} is out of date: run \`npm run build\``);
+});
