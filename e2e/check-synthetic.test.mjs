@@ -1,10 +1,9 @@
 // What `toolwatch check` sends, and what it keeps to itself.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assertCouldNotRun, assertFound, check, serveApp } from "./check/support.mjs";
 import { startCollector } from "./support/collector.mjs";
-import { eventually, root, scratch } from "./support/process.mjs";
+import { eventually, scratch } from "./support/process.mjs";
 
 const posts = (app) => app.requests.filter((request) => !request.startsWith("GET"));
 
@@ -35,7 +34,7 @@ describe("check", { concurrency: 2 }, () => {
 
   test("judges by the options of an SDK that the app bundles, which sends nothing", async (t) => {
     const source = `
-      import { callOf, init } from ${JSON.stringify(join(root, "sdk-wasm/src/index.ts"))};
+      import { callOf, init } from "@toolwatch/sdk";
       const watch = init({ app: "shop", endpoint: location.origin, tools: { pay: { routes: ["/basket"] } } });
       write("pay", undefined, () => "paid");
       write("stock", undefined, () => (callOf().expected(), { error: "sold out" }));

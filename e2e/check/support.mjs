@@ -10,12 +10,16 @@ import { binary } from "../support/collector.mjs";
 import { eventually, root, scratch } from "../support/process.mjs";
 
 /** A test app from this folder, or the given source with `shell.js` in scope, as one script. */
-export function bundle({ file, source }) {
+function bundle({ file, source }) {
   const contents = file ? `import "./${file}"` : `import { object, read, sleep, text, write } from "./shell.js";${source}`;
   const stdin = { contents, resolveDir: join(root, "e2e/check") };
   // React, assistant-ui and Zod are installed once, for the SDK's tests and these.
   const nodePaths = [join(root, "sdk-wasm/node_modules")];
-  return buildSync({ stdin, nodePaths, bundle: true, write: false, logLevel: "error" }).outputFiles[0].text;
+  const alias = {
+    "@toolwatch/sdk": join(root, "sdk-wasm/src/index.ts"),
+    "@toolwatch/sdk/assistant-ui": join(root, "sdk-wasm/src/assistant-ui.ts"),
+  };
+  return buildSync({ stdin, nodePaths, alias, bundle: true, write: false, logLevel: "error" }).outputFiles[0].text;
 }
 
 /** Serves an app at every path until the test ends. `requests` lists what it was asked for. */
