@@ -118,6 +118,8 @@ pub struct Record<'a> {
     pub path: Text<'a>,
     /// Whether it arrived too long after its end to count in an alert.
     pub late: bool,
+    /// Seconds from its end to its arrival, from which alerts count it. 0 if that is under ten, or if it is late.
+    pub delay: i32,
     /// What it reports.
     pub detail: Detail<'a>,
 }

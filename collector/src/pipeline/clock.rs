@@ -8,6 +8,8 @@ const TOLERATED_SKEW: u64 = 5 * SECOND;
 const MAX_START_AHEAD: u64 = 600 * SECOND;
 const MAX_END_AHEAD: u64 = 86_400 * SECOND;
 const LATE_AFTER: u64 = 300 * SECOND;
+/// Most spans arrive sooner, and a shorter delay hardly moves an alert's window.
+const NOTABLE_DELAY_SECONDS: i32 = 10;
 
 /// One resource's clock, as seen at the moment of a request.
 pub(super) struct Clock {
@@ -46,5 +48,11 @@ impl Clock {
         } else {
             Ok(self.now.saturating_sub(span.end) > LATE_AFTER)
         }
+    }
+
+    /// Seconds from a corrected span's end until now, or 0 if there are too few to matter.
+    pub(super) fn delay(&self, span: &Span) -> i32 {
+        let seconds = ((self.now.cast_signed() - span.end.cast_signed()) / SECOND.cast_signed()) as i32;
+        if seconds.abs() < NOTABLE_DELAY_SECONDS { 0 } else { seconds }
     }
 }

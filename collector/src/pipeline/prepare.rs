@@ -140,6 +140,7 @@ fn record<'a>(
     }
     let device_second = (span.end.max(span.start) / SECOND) as u32;
     let late = clock.correct(&mut span)?;
+    let delay = if late { 0 } else { clock.delay(&span) };
     scrub::span(&mut span);
     // A server's span may name its caller's user agent, so only an explicit class counts here.
     let device = attribute(&span.attributes, "toolwatch.device").and_then(|class| class.parse().ok()).unwrap_or(device);
@@ -154,6 +155,7 @@ fn record<'a>(
         session: subject.session,
         path: subject.path,
         late,
+        delay,
         detail,
     })
 }

@@ -86,7 +86,7 @@ pub fn encode(origin: &Origin, record: &Record, out: &mut Vec<u8>) {
     out.push(record.late.into());
     strings(out, [&span.name]);
     out.extend([span.kind, span.status_code]);
-    strings(out, [&span.status_message, &origin.resource, &extra(span)]);
+    strings(out, [&span.status_message, &origin.resource, &extra(span, record.delay)]);
     encode_varint(span.attributes.len() as u64, out);
     for (key, value) in &span.attributes {
         strings(out, [key, value]);
@@ -144,10 +144,10 @@ pub fn resource(attributes: &Attributes, scope_name: &str, scope_version: &str) 
         .expect("text always serialises")
 }
 
-/// The value of the `extra` column: the parts that few spans have.
-fn extra(span: &Span) -> String {
+/// The value of the `extra` column: the parts that few spans have, [`Record::delay`] among them.
+fn extra(span: &Span, delay: i32) -> String {
     if span.trace_state.is_empty() && span.events.is_empty() && span.links.is_empty() {
-        return String::new();
+        return if delay == 0 { String::new() } else { format!(r#"{{"delay":{delay}}}"#) };
     }
     let events =
         span.events.iter().map(|e| json!({"time": e.time, "name": e.name, "attributes": Object(&e.attributes)}));
@@ -159,6 +159,6 @@ fn extra(span: &Span) -> String {
             "attributes": Object(&link.attributes),
         })
     });
-    json!({"trace_state": span.trace_state, "events": Value::from_iter(events), "links": Value::from_iter(links)})
-        .to_string()
+    let (events, links) = (Value::from_iter(events), Value::from_iter(links));
+    json!({"trace_state": span.trace_state, "events": events, "links": links, "delay": delay}).to_string()
 }
