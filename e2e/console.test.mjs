@@ -139,6 +139,37 @@ test("an alert's link leads to a waterfall with backend spans, and on to the vis
   assert.match(timeline.join("\n"), /^\/\nPage opened.*\n\/table\nRegistered book\nbookdeadline missed.*\nbookok.*retry 1$/);
 });
 
+test("a visit begins with its page, and a call made beside a failing one is no retry", async () => {
+  const session = { "session.id": "visit-2" };
+  const opened = span("toolwatch.page", session, { secondsAgo: 50, spanId: "f".repeat(16) });
+  await send("1.0", [
+    span("toolwatch.register", { ...session, "gen_ai.tool.name": "look" }, { startTimeUnixNano: opened.startTimeUnixNano }),
+    opened,
+    call("look", "thrown", session, { secondsAgo: 40, ms: 5000 }),
+    call("look", "ok", session, { secondsAgo: 39 }),
+  ]);
+  await open("/session?id=visit-2");
+  const timeline = await card("Timeline").locator("li > div").allTextContents();
+  assert.match(timeline.join("\n"), /^Page opened.*\nRegistered look\nlookthrown5 s\nlookok20 ms$/);
+});
+
+test("without a source map, the lines of a stack that are no frames can still be read", async () => {
+  const stack = "Error: lost\n    at run (https://shop.example/other.js:1:2)\nCaused by: a closed socket";
+  const failure = call("sync", "thrown", { "exception.stacktrace": stack });
+  await send("1.0", [failure]);
+  await open(`/trace?id=${failure.traceId}`);
+  assert.match(await card("Stack").textContent(), /Caused by: a closed socket/);
+});
+
+test("releases past the newest five can be reached", async () => {
+  for (let n = 0; n < 6; n++) await send(`0.${n}`, [call("old", "ok", {}, { secondsAgo: 80_000 - n })], "archive");
+  await open("/releases?environment=archive");
+  assert.equal(await card(/^shop 0/).count(), 5);
+  await page.getByRole("link", { name: "Older releases" }).click();
+  await card("shop 0.0").waitFor();
+  assert.equal(await page.getByRole("link", { name: "Older releases" }).count(), 0);
+});
+
 test("a release that fails more is marked", async () => {
   const calls = (outcome, secondsAgo) => Array.from({ length: 30 }, () => call("search", outcome, {}, { secondsAgo }));
   await send("2.0", calls("ok", 7200), "staging");
@@ -173,6 +204,19 @@ test("filters live in the URL and follow links, and the keyboard reaches everyth
 
   await open("/calls?since=soon");
   assert.match(await page.getByRole("alert").textContent(), /since: "soon" is not a duration/);
+});
+
+test("after Back, a filter shows the value of the page that is restored", async (t) => {
+  const caching = await launchBrowser({ backForwardCache: true });
+  t.after(() => caching.close());
+  const tab = await caching.newPage();
+  await tab.goto(`${collector.admin}/calls`);
+  await tab.evaluate(() => addEventListener("pageshow", ({ persisted }) => (window.restored = persisted)));
+  await tab.getByLabel("time range").selectOption("7d");
+  await tab.waitForURL(/since=7d/);
+  await tab.evaluate(() => history.back());
+  await eventually("the cached page", () => tab.evaluate(() => window.restored));
+  assert.equal(await tab.evaluate(() => document.getElementById("filter-since").selectedOptions[0].text), "Last 24 hours");
 });
 
 test("the theme follows the system until it is chosen", async () => {

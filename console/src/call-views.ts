@@ -77,8 +77,7 @@ export function stackView(text: string, frames: Frame[], app: string, release: s
     : ["Set the SDK’s release option, and send each release’s source maps with "];
   return [
     h("div", "frames", frames.map((frame) => frameView(frame, frame === first))),
-    first
-      ? h("details", "more", h("summary", "", "As the device sent it"), h("pre", "", text))
-      : note(hint, h("code", "", "toolwatch sourcemaps upload"), "."),
+    !first && note(hint, h("code", "", "toolwatch sourcemaps upload"), "."),
+    h("details", "more", h("summary", "", "As the device sent it"), h("pre", "", text)),
   ];
 }

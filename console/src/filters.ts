@@ -29,6 +29,8 @@ function select(name: string, label: string, options: Option[], current = param(
     sessionStorage.setItem(FOCUS_KEY, element.id);
     location.assign(here({ [name]: element.value, ...(name === "since" && { until: "" }) }));
   });
+  // Back restores the page as it was left, with the choice that led away from it.
+  addEventListener("pageshow", () => (element.value = current));
   return element;
 }
 

@@ -34,7 +34,7 @@ function alertList(all: Alert[]): Child {
         "li",
         "",
         badge("bad", "firing"),
-        facts(tool && link("/tool", { app, environment, tool, since: "1h", until: "" }, h("strong", "", tool)), summary, app && muted(app, " ", environment)),
+        facts(tool && link("/tool", { app, environment, tool, release: "", device: "", since: "1h", until: "" }, h("strong", "", tool)), summary, app && muted(app, " ", environment)),
         muted(facts(when(since, "ago"), h("a", { href: `/runbooks#${encodeURIComponent(rule)}` }, "Runbook"))),
       ),
     );

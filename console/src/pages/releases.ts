@@ -1,7 +1,7 @@
 import { type Change, scoped } from "../api";
 import { type Child, h } from "../dom";
 import { count, duration, NONE, percent, plural } from "../format";
-import { params } from "../url";
+import { here, param } from "../url";
 import { badge, card, changeList, type Column, facts, link, muted, note, type Page, table, when } from "../widgets";
 
 interface Measure {
@@ -30,6 +30,9 @@ interface Release {
   tools: ToolChange[];
 }
 
+const FIRST_SHOWN = 5;
+/** The most that the API gives. */
+const MOST_SHOWN = 100;
 const MEASURES = { failure_rate: "Failed", bad_input_rate: "Bad input", stale_rate: "Stale", handled_rate: "Handled", p50_ms: "p50", p95_ms: "p95" };
 
 const marks = (tool: ToolChange, change: string): number => tool.measures.filter((measure) => measure.change === change).length;
@@ -72,11 +75,14 @@ function releaseCard({ app, release, previous, first_seen, calls, failures, tool
 }
 
 export async function releasesPage(): Promise<Page> {
-  const { releases } = await scoped<{ releases: Release[] }>("releases", params(["tool", "limit"]));
+  const limit = param("limit") || String(FIRST_SHOWN);
+  const { releases } = await scoped<{ releases: Release[] }>("releases", { tool: param("tool"), limit });
+  const more = Math.min(4 * releases.length, MOST_SHOWN);
+  const older = releases.length === Number(limit) && more > releases.length && h("a", { href: here({ limit: String(more) }) }, "Older releases");
   const none = card("No releases", note("No traffic in this range names a release. Set data-release on the script tag, or release in init()."));
   return {
     title: "Releases",
     about: "Each against the one before; only differences beyond chance are marked",
-    body: releases.length > 0 ? releases.map(releaseCard) : none,
+    body: releases.length > 0 ? [releases.map(releaseCard), older && h("p", "pages", older)] : none,
   };
 }

@@ -20,8 +20,10 @@ function retries(calls: Span[]): Map<Span, number> {
   const latest = new Map<string, Span>();
   for (const call of calls) {
     const before = latest.get(toolOf(call));
-    const failed = before && before.attributes["toolwatch.outcome"] !== "ok";
-    if (failed && millis(call.time) - endOf(before) < RETRY_WINDOW_MS) counts.set(call, (counts.get(before) ?? 0) + 1);
+    if (before && before.attributes["toolwatch.outcome"] !== "ok") {
+      const wait = millis(call.time) - endOf(before);
+      if (wait >= 0 && wait < RETRY_WINDOW_MS) counts.set(call, (counts.get(before) ?? 0) + 1);
+    }
     latest.set(toolOf(call), call);
   }
   return counts;
@@ -72,7 +74,8 @@ function timeline(spans: Span[], retried: Map<Span, number>): HTMLElement {
 export async function sessionPage(): Promise<Page> {
   const id = param("id");
   const found = await get<Spans>(`sessions/${encodeURIComponent(id)}`);
-  const spans = found.spans.toSorted((a, b) => timeOf(a) - timeOf(b));
+  const opens = (span: Span) => Number(span.record === "page");
+  const spans = found.spans.toSorted((a, b) => timeOf(a) - timeOf(b) || opens(b) - opens(a));
   const [first] = spans;
   if (!first) return { title: "Visit not found", body: card(id, note("Nothing stored has this session id. It may have expired or been erased.")) };
 
