@@ -7,7 +7,7 @@
     throw: { label: "Throw an error", hint: "Recorded as thrown, with the stack." },
     error: { label: "Return an error", hint: "Recorded as returned_error." },
     handled: { label: "Return a next action", hint: "Recorded as handled: the agent is told what to do." },
-    input: { label: "Send bad input", hint: "The button sends a wrong type. Recorded as invalid_input." },
+    input: { label: "Send bad input", hint: "The button breaks the schema. Recorded as invalid_input." },
     slow: { label: "Take 12 seconds", hint: "Recorded as deadline_missed at 10 s, then as a late result." },
     stale: { label: "Run on a closed screen", hint: "Recorded as stale." },
     cancel: { label: "Cancel halfway", hint: "The button gives up after half a second. Recorded as cancelled." }
