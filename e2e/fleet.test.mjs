@@ -19,7 +19,7 @@ const caughtUp = async () => {
 
 before(async () => {
   const count = (_, response) => response.end(String(++realDatabaseRequests));
-  realDatabase = await serveSite(new Proxy({}, { get: () => count }));
+  realDatabase = await serveSite({}, count);
   demo = await startDemo({ history: "6h", env: { TOOLWATCH_CLICKHOUSE_URL: `${realDatabase.url}/toolwatch` } });
   await caughtUp();
 });

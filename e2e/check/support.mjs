@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
-import { chromiumPath } from "../support/browser.mjs";
+import { chromiumPath, serveSite } from "../support/browser.mjs";
 import { binary } from "../support/collector.mjs";
 import { eventually, root, scratch } from "../support/process.mjs";
 
@@ -26,17 +24,16 @@ function bundle({ file, source }) {
 export async function serveApp(t, app, { head = "", headers = {}, routes = {} } = {}) {
   const scripts = { "/app.js": bundle(app), "/sdk.js": readFileSync(join(root, "collector/assets/sdk/sdk.js")) };
   const requests = [];
-  const server = createServer((request, response) => {
+  const site = await serveSite({}, (request, response) => {
     const path = request.url.split("?")[0];
     requests.push(`${request.method} ${path}`);
     if (routes[path]) return routes[path](request, response);
     if (scripts[path]) return response.writeHead(200, { "content-type": "text/javascript" }).end(scripts[path]);
     response.writeHead(200, { "content-type": "text/html; charset=utf-8", ...headers });
     response.end(`<!doctype html>${head}<body><script src="/app.js"></script>`);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  t.after(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/`, requests };
+  });
+  t.after(site.stop);
+  return { url: `${site.url}/`, requests };
 }
 
 const files = scratch();

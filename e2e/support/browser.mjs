@@ -40,12 +40,11 @@ export async function agentFor(page) {
   };
 }
 
+const notFound = (_, response) => response.writeHead(404).end();
+
 /** Serves `routes`, a map from a path to a request handler, on a free loopback port. */
-export async function serveSite(routes) {
-  const server = createServer((request, response) => {
-    const handler = routes[request.url];
-    return handler ? handler(request, response) : response.writeHead(404).end();
-  }).listen(0, "127.0.0.1");
+export async function serveSite(routes, otherwise = notFound) {
+  const server = createServer((request, response) => (routes[request.url] ?? otherwise)(request, response)).listen(0, "127.0.0.1");
   await once(server, "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }

@@ -68,9 +68,10 @@ export function launch(command, args, options = {}) {
     output: () => output,
     /** The first match in its output. Fails at once if it exits first. */
     async printed(pattern, seconds) {
-      await eventually(`${command} to print ${pattern}`, () => pattern.test(output) || child.exitCode !== null, seconds);
+      const ending = () => child.exitCode ?? child.signalCode;
+      await eventually(`${command} to print ${pattern}`, () => pattern.test(output) || ending() !== null, seconds);
       const match = output.match(pattern);
-      if (!match) throw new Error(`${command} exited with ${child.exitCode}:\n${output}`);
+      if (!match) throw new Error(`${command} exited with ${ending()}:\n${output}`);
       return match;
     },
     /** Sends SIGTERM and gives the exit code. */
