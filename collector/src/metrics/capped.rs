@@ -32,6 +32,14 @@ impl<T: Default> Capped<T> {
         entry
     }
 
+    /// As [`Self::entry`], for values that come and go: where there is no room, those idle for `unused` make some.
+    pub(super) fn recent_entry(&mut self, value: &str, cap: usize, unused: Duration, now: Instant) -> &mut T {
+        if self.0.len() >= cap && !self.0.contains_key(value) {
+            self.sweep(unused, now, |_, _| {});
+        }
+        self.entry(value, cap, now)
+    }
+
     /// Forgets the entries that have been idle for too long, and visits the rest.
     pub(super) fn sweep(&mut self, idle: Duration, now: Instant, mut visit: impl FnMut(&str, &mut T)) {
         self.0.retain(|value, (entry, used)| {
@@ -41,5 +49,22 @@ impl<T: Default> Capped<T> {
             }
             keep
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_value_that_is_no_longer_used_gives_up_its_place() {
+        let (mut releases, start, hour) = (Capped::<u32>::default(), Instant::now(), Duration::from_secs(3600));
+        for (hours, release) in [(0, "1"), (0, "2"), (5, "2"), (5, "3"), (7, "4")] {
+            *releases.recent_entry(release, 2, 6 * hour, start + hours * hour) += 1;
+        }
+        let mut kept = Vec::new();
+        releases.sweep(Duration::MAX, start + 7 * hour, |release, count| kept.push(format!("{release}={count}")));
+        kept.sort();
+        assert_eq!(kept, ["2=2", "4=1", "__overflow__=1"]);
     }
 }

@@ -21,6 +21,10 @@ pub use tools::{Caps, Known};
 use crate::model::DropReason;
 use crate::spool::Spool;
 
+/// The drops that are the collector's own fault.
+pub const LOSSES: [DropReason; 3] =
+    [DropReason::CorruptRecord, DropReason::RejectedByClickhouse, DropReason::SpoolFull];
+
 /// What the built-in alerts need to know about the collector itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Health {
@@ -149,10 +153,9 @@ impl Metrics {
 
     /// The collector's own state.
     pub fn health(&self) -> Health {
-        let lost = [DropReason::CorruptRecord, DropReason::RejectedByClickhouse, DropReason::SpoolFull];
         Health {
             spool_oldest_age_seconds: self.spool.oldest_age_seconds(),
-            spans_lost: lost.into_iter().map(|reason| self.drops(reason.into()).get()).sum(),
+            spans_lost: LOSSES.into_iter().map(|reason| self.drops(reason.into()).get()).sum(),
         }
     }
 

@@ -22,7 +22,7 @@ pub struct Sample<'a> {
 pub(super) enum Fact<'a> {
     Call(Call<'a>),
     LateCall { weight: f64 },
-    Registration { result: &'static str },
+    Registration { result: &'static str, error_type: String },
     SdkDrops { reason: &'static str, count: u64 },
 }
 
@@ -33,10 +33,30 @@ pub(super) struct Call<'a> {
     /// `None` if the page froze.
     pub(super) seconds: Option<f64>,
     pub(super) near_deadline: bool,
-    /// The error's type, if the call spends the budget.
-    pub(super) failure: Option<Text<'a>>,
+    pub(super) spends_budget: bool,
+    /// Empty for a success.
+    pub(super) error_type: Text<'a>,
     /// The schema keyword, if validation failed.
     pub(super) broken_keyword: Option<Text<'a>>,
+}
+
+impl Call<'_> {
+    /// Its values of the `symptom` label.
+    pub(super) fn symptoms(&self) -> impl Iterator<Item = &'static str> {
+        use Outcome::{DeadlineMissed, Handled, InvalidInput, Stale};
+        let outcome = matches!(self.outcome, DeadlineMissed | InvalidInput | Stale | Handled);
+        let symptoms = [
+            outcome.then(|| self.outcome.as_str()),
+            self.near_deadline.then_some("near_deadline"),
+            self.broken_keyword.as_ref().map(|_| "validation_failed"),
+        ];
+        symptoms.into_iter().flatten()
+    }
+
+    /// What an alert names as its error type: for a success, the schema keyword that it broke, if any.
+    pub(super) fn cause(&self) -> &str {
+        self.broken_keyword.as_ref().filter(|_| self.error_type.is_empty()).unwrap_or(&self.error_type)
+    }
 }
 
 impl<'a> Sample<'a> {
@@ -54,14 +74,15 @@ impl<'a> Sample<'a> {
                 near_deadline: !call.frozen
                     && call.deadline_ms > 0
                     && seconds * 1000.0 > 0.8 * f64::from(call.deadline_ms),
-                failure: call.spends_budget.then_some(call.failure.kind),
+                spends_budget: call.spends_budget,
+                error_type: call.failure.kind,
                 broken_keyword: (call.validation == Validation::Failed).then_some(call.validation_keyword),
             }),
             Detail::Other(RecordKind::Register) if !record.late => {
                 let result = REGISTRATION_RESULTS.into_iter().find(|result| *result == value("toolwatch.registration"));
-                Fact::Registration {
-                    result: result.unwrap_or(if value("error.type").is_empty() { "ok" } else { "failed" }),
-                }
+                let error_type = value("error.type").to_owned();
+                let result = result.unwrap_or(if error_type.is_empty() { "ok" } else { "failed" });
+                Fact::Registration { result, error_type }
             }
             Detail::Other(RecordKind::Drops) => {
                 let reported = Some(value("toolwatch.drop.reason"));

@@ -8,13 +8,17 @@ use prometheus::proto::MetricFamily;
 use serde::{Deserialize, Serialize};
 
 use super::capped::Capped;
-use super::families::{BUCKETS, Families, Latency};
+use super::families::{BUCKETS, Families, Family, Latency};
 use super::sample::{Call, Fact, Sample};
 use crate::model::{Device, Outcome};
 
 const MAX_RELEASES: usize = 10;
 const MAX_ERROR_TYPES: usize = 10;
+const MAX_SYMPTOM_ERROR_TYPES: usize = 5;
 const MAX_KEYWORDS: usize = 20;
+
+/// A release or error type that is idle for the longest alert window counts in no rule, so a new one may take its place.
+const UNUSED_AFTER: Duration = Duration::from_secs(6 * 3600);
 
 /// Bounds on the labels that senders choose.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -56,15 +60,18 @@ struct Tool {
     calls: BTreeMap<(Device, Outcome), f64>,
     latency: BTreeMap<Device, Latency>,
     near_deadline: f64,
-    /// By release, then by error type.
-    failures: Capped<Capped<f64>>,
+    failures: Causes,
+    symptoms: BTreeMap<&'static str, Causes>,
     validation_failures: Capped<f64>,
     registrations: BTreeMap<&'static str, f64>,
 }
 
+/// Counts by release, then by error type.
+#[derive(Default)]
+struct Causes(Capped<Capped<f64>>);
+
 pub(super) struct ToolSeries {
     caps: Caps,
-
     known: BTreeMap<String, Known>,
     apps: Capped<Capped<Environment>>,
 }
@@ -88,8 +95,12 @@ impl ToolSeries {
         match &sample.fact {
             Fact::Call(call) => environment.tools.entry(&sample.tool, max_tools, now).count(call, &origin.release, now),
             Fact::LateCall { weight } => environment.late_calls += weight,
-            Fact::Registration { result } => {
-                *environment.tools.entry(&sample.tool, max_tools, now).registrations.entry(result).or_default() += 1.0;
+            Fact::Registration { result, error_type } => {
+                let tool = environment.tools.entry(&sample.tool, max_tools, now);
+                *tool.registrations.entry(result).or_default() += 1.0;
+                if *result == "failed" {
+                    *tool.symptom("registration_failed", &origin.release, error_type, now) += 1.0;
+                }
             }
             Fact::SdkDrops { .. } => {}
         }
@@ -123,12 +134,19 @@ impl Tool {
         if call.near_deadline {
             self.near_deadline += weight;
         }
-        if let Some(kind) = &call.failure {
-            *self.failures.entry(release, MAX_RELEASES, now).entry(kind, MAX_ERROR_TYPES, now) += weight;
+        if call.spends_budget {
+            *self.failures.entry(release, &call.error_type, MAX_ERROR_TYPES, now) += weight;
+        }
+        for symptom in call.symptoms() {
+            *self.symptom(symptom, release, call.cause(), now) += weight;
         }
         if let Some(keyword) = &call.broken_keyword {
             *self.validation_failures.entry(keyword, MAX_KEYWORDS, now) += weight;
         }
+    }
+
+    fn symptom(&mut self, symptom: &'static str, release: &str, error_type: &str, now: Instant) -> &mut f64 {
+        self.symptoms.entry(symptom).or_default().entry(release, error_type, MAX_SYMPTOM_ERROR_TYPES, now)
     }
 
     fn collect(&mut self, tool: &[(&str, &str)], out: &mut Families, idle: Duration, now: Instant) {
@@ -139,15 +157,29 @@ impl Tool {
             out.duration.histogram(tool, &[("device", device.as_str())], latency);
         }
         out.near_deadline.counter(tool, &[], self.near_deadline);
-        self.failures.sweep(idle, now, |release, kinds| {
-            kinds.sweep(idle, now, |kind, count| {
-                out.failures.counter(tool, &[("release", release), ("error_type", kind)], *count)
-            });
-        });
+        self.failures.collect(tool, &mut out.failures, idle, now);
+        for (symptom, causes) in &mut self.symptoms {
+            causes.collect(&[tool, &[("symptom", symptom)]].concat(), &mut out.symptoms, idle, now);
+        }
         self.validation_failures
             .sweep(idle, now, |keyword, count| out.validation_failures.counter(tool, &[("keyword", keyword)], *count));
         for (result, count) in &self.registrations {
             out.registrations.counter(tool, &[("result", result)], *count);
         }
+    }
+}
+
+impl Causes {
+    fn entry(&mut self, release: &str, error_type: &str, max_error_types: usize, now: Instant) -> &mut f64 {
+        let types = self.0.recent_entry(release, MAX_RELEASES, UNUSED_AFTER, now);
+        types.recent_entry(error_type, max_error_types, UNUSED_AFTER, now)
+    }
+
+    fn collect(&mut self, labels: &[(&str, &str)], out: &mut Family, idle: Duration, now: Instant) {
+        self.0.sweep(idle, now, |release, types| {
+            types.sweep(idle, now, |error_type, count| {
+                out.counter(labels, &[("release", release), ("error_type", error_type)], *count);
+            });
+        });
     }
 }

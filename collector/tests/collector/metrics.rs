@@ -5,6 +5,7 @@ use std::process::Command;
 use crate::support::{Collector, call, eventually, export, export_with, span};
 
 const CALLS: &str = "toolwatch_tool_calls_total";
+const SYMPTOMS: &str = "toolwatch_tool_symptoms_total";
 
 #[test]
 fn every_metric_counts_what_it_says_and_the_page_passes_promtool() {
@@ -42,6 +43,11 @@ fn every_metric_counts_what_it_says_and_the_page_passes_promtool() {
         ("toolwatch_tool_near_deadline_calls_total", &[], 2.0),
         ("toolwatch_tool_failures_total", &[("release", "1.2")], 2.0),
         ("toolwatch_tool_failures_total", &[("error_type", "deadline_missed")], 1.0),
+        (SYMPTOMS, &[("symptom", "deadline_missed"), ("release", "1.2"), ("error_type", "deadline_missed")], 2.0),
+        (SYMPTOMS, &[("symptom", "near_deadline")], 2.0),
+        (SYMPTOMS, &[("symptom", "validation_failed"), ("error_type", "invalid_input")], 1.0),
+        (SYMPTOMS, &[("symptom", "registration_failed")], 1.0),
+        (SYMPTOMS, &[], 7.0),
         ("toolwatch_validation_failures_total", &[("keyword", "enum")], 1.0),
         ("toolwatch_registrations_total", &[("result", "failed")], 1.0),
         ("toolwatch_spans_dropped_total", &[("reason", "sdk_queue_full")], 7.0),
@@ -82,6 +88,23 @@ fn junk_names_overflow_without_evicting_real_tools() {
     send(vec!["real".into(), "named".into()]);
     let counts = ["real", "named", "__overflow__"].map(|tool| collector.metric(CALLS, &[("tool", tool)]));
     assert_eq!((counts, collector.metric(CALLS, &[])), ([2.0, 1.0, 901.0], 1003.0));
+}
+
+#[test]
+fn junk_releases_and_error_types_overflow_and_keep_the_totals() {
+    let collector = Collector::start("");
+    for release in 0..15 {
+        let calls = (0..15).flat_map(|n| {
+            ["thrown", "handled"].map(|outcome| call("a").outcome(outcome).attr("error.type", format!("E{n}")).json())
+        });
+        let resource = [("service.name", "shop".into()), ("service.version", format!("1.{release}").into())];
+        collector.send(&export_with(&resource, calls));
+    }
+    let page = collector.get("/metrics").body;
+    for (name, series) in [("toolwatch_tool_failures_total", 11 * 11), (SYMPTOMS, 11 * 6)] {
+        assert_eq!(page.lines().filter(|line| line.starts_with(name)).count(), series, "{name}");
+        assert_eq!(collector.metric(name, &[]), 225.0, "{name}");
+    }
 }
 
 #[test]
