@@ -1,18 +1,22 @@
 # Takes Toolwatch's alerts to Slack. If you already run Alertmanager, copy the
-# template, the inner route and the `toolwatch-slack` receiver into your config.
+# template, the two inner routes and the two receivers into your config.
 templates:
   - toolwatch.tmpl
 
 route:
   receiver: nobody
   routes:
+    # One alert for each tool, app or collector, however many rules it trips.
     - receiver: toolwatch-slack
-      matchers: ['alertname =~ "Toolwatch.+"']
-      # Not by alertname: all the rules that one tool trips share a message.
+      matchers: ['alertname = "ToolwatchIncident"']
       group_by: [app, env, tool]
       group_wait: 5s
-      group_interval: 5m
-      repeat_interval: 24h
+      group_interval: 1m
+      # As long as Alertmanager remembers a message by default.
+      repeat_interval: 120h
+    # The single rules' alerts are for looking at, or for a pager: they have a `severity`.
+    - receiver: nobody
+      matchers: ['alertname =~ "Toolwatch.+"']
 
 receivers:
   - name: nobody

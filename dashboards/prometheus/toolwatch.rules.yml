@@ -14,17 +14,9 @@ groups:
         unless resets(toolwatch_tool_failures_total[2m]) > 0
         or increase(toolwatch_tool_failures_total[2m])
       ) > 0)
-      or on (app, env, tool)
-      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-        (
-          toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-          or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-          or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-        )
-        unless resets(toolwatch_tool_failures_total[10m]) > 0
-        or increase(toolwatch_tool_failures_total[10m])
-      ) > 0)
-  - alert: ToolwatchToolDown
+    labels:
+      rule: tool_down
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -49,16 +41,35 @@ groups:
         >= 0.5
       )
     labels:
+      rank: '00'
+      summary: 'Tool down: %.1f%% of calls failed in 2m (threshold 50%%)'
       rule: tool_down
+  - alert: ToolwatchToolDown
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="tool_down", scope=""})
+    labels:
       severity: critical
       console_url: http://127.0.0.1:9464
+      rule: tool_down
     annotations:
       summary: '{{ printf "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#tool_down
       runbook_path: /runbooks#tool_down
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchFastBurn
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "tool_down" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+          or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+          or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+        )
+        unless resets(toolwatch_tool_failures_total[5m]) > 0
+        or increase(toolwatch_tool_failures_total[5m])
+      ) > 0)
+    labels:
+      rule: fast_burn
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -104,16 +115,35 @@ groups:
       )
       >= 0.144
     labels:
+      rank: '01'
+      summary: 'Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)'
       rule: fast_burn
+  - alert: ToolwatchFastBurn
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="fast_burn", scope=""})
+    labels:
       severity: critical
       console_url: http://127.0.0.1:9464
+      rule: fast_burn
     annotations:
       summary: '{{ printf "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#fast_burn
       runbook_path: /runbooks#fast_burn
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchSlowBurn
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "fast_burn" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
+          or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
+          or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+        )
+        unless resets(toolwatch_tool_failures_total[10m]) > 0
+        or increase(toolwatch_tool_failures_total[10m])
+      ) > 0)
+    labels:
+      rule: slow_burn
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -159,16 +189,35 @@ groups:
       )
       >= 0.06
     labels:
+      rank: '02'
+      summary: 'Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)'
       rule: slow_burn
+  - alert: ToolwatchSlowBurn
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="slow_burn", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: slow_burn
     annotations:
       summary: '{{ printf "Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#slow_burn
       runbook_path: /runbooks#slow_burn
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchDeadlineMisses
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "slow_burn" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="deadline_missed"} - toolwatch_tool_symptoms_total{symptom="deadline_missed"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m])
+      ) > 0)
+    labels:
+      rule: deadline_misses
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -193,16 +242,35 @@ groups:
         >= 0.05
       )
     labels:
+      rank: '03'
+      summary: 'Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)'
       rule: deadline_misses
+  - alert: ToolwatchDeadlineMisses
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="deadline_misses", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: deadline_misses
     annotations:
       summary: '{{ printf "Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#deadline_misses
       runbook_path: /runbooks#deadline_misses
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchNearDeadline
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "deadline_misses" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="near_deadline"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="near_deadline"} - toolwatch_tool_symptoms_total{symptom="near_deadline"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="near_deadline"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m])
+      ) > 0)
+    labels:
+      rule: near_deadline
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -227,16 +295,35 @@ groups:
         >= 0.05
       )
     labels:
+      rank: '04'
+      summary: 'p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)'
       rule: near_deadline
+  - alert: ToolwatchNearDeadline
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="near_deadline", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: near_deadline
     annotations:
       summary: '{{ printf "p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#near_deadline
       runbook_path: /runbooks#near_deadline
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchInvalidInput
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "near_deadline" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="invalid_input"} - toolwatch_tool_symptoms_total{symptom="invalid_input"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m])
+      ) > 0)
+    labels:
+      rule: invalid_input
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -261,16 +348,35 @@ groups:
         >= 0.2
       )
     labels:
+      rank: '05'
+      summary: 'Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)'
       rule: invalid_input
+  - alert: ToolwatchInvalidInput
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="invalid_input", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: invalid_input
     annotations:
       summary: '{{ printf "Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#invalid_input
       runbook_path: /runbooks#invalid_input
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchValidationFailures
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "invalid_input" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="validation_failed"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="validation_failed"} - toolwatch_tool_symptoms_total{symptom="validation_failed"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="validation_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m])
+      ) > 0)
+    labels:
+      rule: validation_failures
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -295,16 +401,35 @@ groups:
         >= 0.2
       )
     labels:
+      rank: '06'
+      summary: 'Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)'
       rule: validation_failures
+  - alert: ToolwatchValidationFailures
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="validation_failures", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: validation_failures
     annotations:
       summary: '{{ printf "Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#validation_failures
       runbook_path: /runbooks#validation_failures
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchStaleCalls
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "validation_failures" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="stale"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="stale"} - toolwatch_tool_symptoms_total{symptom="stale"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="stale"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="stale"}[10m])
+      ) > 0)
+    labels:
+      rule: stale_calls
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -329,16 +454,35 @@ groups:
         >= 0.05
       )
     labels:
+      rank: '07'
+      summary: 'Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)'
       rule: stale_calls
+  - alert: ToolwatchStaleCalls
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="stale_calls", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: stale_calls
     annotations:
       summary: '{{ printf "Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#stale_calls
       runbook_path: /runbooks#stale_calls
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchFailedRegistrations
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "stale_calls" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="registration_failed"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="registration_failed"} - toolwatch_tool_symptoms_total{symptom="registration_failed"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="registration_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m])
+      ) > 0)
+    labels:
+      rule: failed_registrations
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -363,16 +507,35 @@ groups:
         >= 0.1
       )
     labels:
+      rank: '08'
+      summary: 'Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)'
       rule: failed_registrations
+  - alert: ToolwatchFailedRegistrations
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="failed_registrations", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: failed_registrations
     annotations:
       summary: '{{ printf "Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#failed_registrations
       runbook_path: /runbooks#failed_registrations
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchHandledJump
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "failed_registrations" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:leading_failure:count
+    expr: |-
+      topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+        (
+          toolwatch_tool_symptoms_total{symptom="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+          or toolwatch_tool_symptoms_total{symptom="handled"} - toolwatch_tool_symptoms_total{symptom="handled"} offset 10m >= 0
+          or toolwatch_tool_symptoms_total{symptom="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+        )
+        unless resets(toolwatch_tool_symptoms_total{symptom="handled"}[10m]) > 0
+        or increase(toolwatch_tool_symptoms_total{symptom="handled"}[10m])
+      ) > 0)
+    labels:
+      rule: handled_jump
+  - record: toolwatch:breach:figure
     expr: |-
       100 * (
         (sum by (app, env, tool) (
@@ -441,16 +604,22 @@ groups:
         >= 0.3
       )
     labels:
+      rank: '09'
+      summary: 'Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)'
       rule: handled_jump
+  - alert: ToolwatchHandledJump
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="handled_jump", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: handled_jump
     annotations:
       summary: '{{ printf "Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#handled_jump
       runbook_path: /runbooks#handled_jump
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query }}{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}{{ end }}'
-  - alert: ToolwatchAppSilent
+      leading: '{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool "handled_jump" | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}'
+  - record: toolwatch:breach:figure
     expr: |-
       sum by (app, env) (
         (
@@ -473,15 +642,21 @@ groups:
       ) > 0
       unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
     labels:
+      rank: '10'
+      summary: 'App silent: %.0f calls in 6h (threshold 500), and none in the last 30m'
       rule: app_silent
+  - alert: ToolwatchAppSilent
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="app_silent", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: app_silent
     annotations:
       summary: '{{ printf "App silent: %.0f calls in 6h (threshold 500), and none in the last 30m" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#app_silent
       runbook_path: /runbooks#app_silent
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-  - alert: ToolwatchCollectorDown
+  - record: toolwatch:breach:figure
     expr: |-
       count(
         (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
@@ -489,14 +664,20 @@ groups:
         or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
       ) >= 1
     labels:
+      rank: '11'
+      summary: 'Collector down: %.0f collector(s) did not answer in 1m (threshold 1)'
       rule: collector_down
+  - alert: ToolwatchCollectorDown
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="collector_down", scope=""})
+    labels:
       severity: critical
       console_url: http://127.0.0.1:9464
+      rule: collector_down
     annotations:
       summary: '{{ printf "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#collector_down
       runbook_path: /runbooks#collector_down
-  - alert: ToolwatchCollectorDropping
+  - record: toolwatch:breach:figure
     expr: |-
       sum(
         (
@@ -508,30 +689,65 @@ groups:
         or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
       ) >= 1
     labels:
+      rank: '12'
+      summary: 'Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)'
       rule: collector_dropping
+  - alert: ToolwatchCollectorDropping
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="collector_dropping", scope=""})
+    labels:
       severity: critical
       console_url: http://127.0.0.1:9464
+      rule: collector_dropping
     annotations:
       summary: '{{ printf "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#collector_dropping
       runbook_path: /runbooks#collector_dropping
-  - alert: ToolwatchCollectorBehind
+  - record: toolwatch:breach:figure
     expr: max(toolwatch_spool_oldest_age_seconds) >= 120
     labels:
+      rank: '13'
+      summary: 'Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)'
       rule: collector_behind
+  - alert: ToolwatchCollectorBehind
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="collector_behind", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: collector_behind
     annotations:
       summary: '{{ printf "Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#collector_behind
       runbook_path: /runbooks#collector_behind
-  - alert: ToolwatchStoreUnreachable
+  - record: toolwatch:breach:figure
     expr: count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
     labels:
+      rank: '14'
+      summary: 'ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)'
       rule: store_unreachable
+  - alert: ToolwatchStoreUnreachable
+    expr: max by (app, env, tool) (toolwatch:breach:figure{rule="store_unreachable", scope=""})
+    labels:
       severity: warning
       console_url: http://127.0.0.1:9464
+      rule: store_unreachable
     annotations:
       summary: '{{ printf "ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)" $value }}'
       runbook_url: http://127.0.0.1:9464/runbooks#store_unreachable
       runbook_path: /runbooks#store_unreachable
+  - alert: ToolwatchIncident
+    expr: |-
+      group by (app, env, tool) (last_over_time(toolwatch:breach:figure[60s]))
+      or group by (app, env, tool) (ALERTS{alertname="ToolwatchIncident", app!=""}) and on () (
+        last_over_time(toolwatch_build_info[1d]) unless on () toolwatch_build_info
+        or process_start_time_seconds > time() - 60 and on (job, instance) toolwatch_build_info
+      )
+    labels:
+      console_url: http://127.0.0.1:9464
+    annotations:
+      summary: |-
+        {{ range printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ printf .Labels.summary .Value }}
+        {{ end }}
+      leading: '{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool .Labels.rule | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
+      runbook_url: http://127.0.0.1:9464/runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}
+      runbook_path: /runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}

@@ -10,6 +10,7 @@ use strum::IntoEnumIterator;
 
 use super::catalogue::{Fault, HOUR, Kind, Level, Rule, URGENT, Window};
 use super::judge::{self, Breaches};
+use super::liveness::Liveness;
 use super::{Alerts, Settings};
 use crate::metrics::{Health, Metrics};
 use crate::store::Store;
@@ -53,8 +54,13 @@ impl Evaluator {
         }
     }
 
-    pub(super) async fn run(mut self) {
+    pub(super) async fn run(mut self, mut liveness: Liveness) {
+        if let Some((since, summary)) = liveness.outage(&self.settings) {
+            tracing::warn!("{summary}");
+            self.alerts.change(|incidents| incidents.note_outage(since, summary)).await;
+        }
         loop {
+            liveness.beat();
             self.pass().await;
             tokio::time::sleep(self.settings.interval).await;
         }
@@ -86,9 +92,7 @@ impl Evaluator {
         let own: Vec<_> = Rule::iter().filter(|rule| self.can_judge_itself(*rule)).collect();
         judge::collector(&self.settings, &own, |fault| self.measure(fault, &health), &mut breaches);
         judged.extend(own);
-        self.alerts
-            .change(|incidents| incidents.update(breaches, &judged, Timestamp::now(), self.settings.resolve_after))
-            .await;
+        self.alerts.change(|incidents| incidents.update(breaches, &judged, Timestamp::now(), &self.settings)).await;
     }
 
     /// The breaches, and the rules that were looked at to find them.
@@ -149,7 +153,7 @@ impl Evaluator {
 
     fn measure(&self, fault: Fault, health: &Health) -> f64 {
         match fault {
-            // Only something outside the collector can see it down.
+            // It is not down now. liveness.rs does what can be done.
             Fault::Down { .. } => 0.0,
             Fault::Dropping { window } => {
                 self.losses.iter().filter(|(at, _)| at.elapsed() < seconds(window)).map(|&(_, lost)| lost as f64).sum()

@@ -2,6 +2,7 @@
 //!
 //! - A subject has at most one open incident, however many rules it trips.
 //! - An incident is announced once and resolved once, in that order. It is forgotten only after both.
+//!   Only with `escalate_after` is a warning that turns critical announced again.
 //! - A rule that could not be judged neither opens nor closes anything.
 
 use std::collections::BTreeMap;
@@ -13,13 +14,11 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Settings;
 use super::catalogue::{Rule, Severity};
 use super::judge::{Breaches, Subject};
 
 const FORMAT_VERSION: u32 = 1;
-
-/// A critical rule that trips this long into a mere warning is news, not part of the same event.
-const ESCALATE_AFTER: Duration = Duration::from_secs(10 * 60);
 
 /// How long a closed incident waits for Slack to come back.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
@@ -55,7 +54,7 @@ impl Default for Incidents {
 }
 
 impl Incident {
-    pub(super) fn new(subject: Subject, rules: BTreeMap<Rule, String>, since: Timestamp) -> Self {
+    fn new(subject: Subject, rules: BTreeMap<Rule, String>, since: Timestamp) -> Self {
         Self {
             subject,
             since,
@@ -67,13 +66,7 @@ impl Incident {
         }
     }
 
-    fn update(
-        &mut self,
-        mut tripped: BTreeMap<Rule, String>,
-        judged: &[Rule],
-        now: Timestamp,
-        resolve_after: Duration,
-    ) {
+    fn update(&mut self, mut tripped: BTreeMap<Rule, String>, judged: &[Rule], now: Timestamp, settings: &Settings) {
         if self.quiet_since.is_none() {
             for (rule, summary) in self.rules.iter().filter(|(rule, _)| !judged.contains(rule)) {
                 tripped.entry(*rule).or_insert_with(|| summary.clone());
@@ -81,13 +74,13 @@ impl Incident {
         }
         if tripped.is_empty() {
             let quiet_since = *self.quiet_since.get_or_insert(now);
-            self.closed =
-                between(quiet_since, now) >= resolve_after && self.rules.keys().all(|rule| judged.contains(rule));
+            self.closed = between(quiet_since, now) >= settings.resolve_after
+                && self.rules.keys().all(|rule| judged.contains(rule));
             return;
         }
         if !self.critical && any_critical(&tripped) {
             self.critical = true;
-            self.announced &= between(self.since, now) < ESCALATE_AFTER;
+            self.announced &= settings.escalate_after.is_none_or(|after| between(self.since, now) < after);
         }
         self.rules = tripped;
         self.quiet_since = None;
@@ -127,9 +120,9 @@ impl Incidents {
     }
 
     /// Applies one evaluation, in which only the rules in `judged` were looked at.
-    pub(super) fn update(&mut self, mut breaches: Breaches, judged: &[Rule], now: Timestamp, resolve_after: Duration) {
+    pub(super) fn update(&mut self, mut breaches: Breaches, judged: &[Rule], now: Timestamp, settings: &Settings) {
         for incident in self.incidents.iter_mut().filter(|incident| !incident.closed) {
-            incident.update(breaches.remove(&incident.subject).unwrap_or_default(), judged, now, resolve_after);
+            incident.update(breaches.remove(&incident.subject).unwrap_or_default(), judged, now, settings);
             if incident.closed {
                 let Subject { app, environment, tool } = &incident.subject;
                 tracing::info!(app, environment, tool, "alert resolved");
@@ -146,6 +139,13 @@ impl Incidents {
             let Subject { app, environment, tool } = &subject;
             tracing::warn!(app, environment, tool, rules = ?rules.values(), "alert firing");
             self.incidents.push(Incident::new(subject, rules, now));
+        }
+    }
+
+    /// Opens an incident for an outage of the collector that is over, unless the collector has one already.
+    pub(super) fn note_outage(&mut self, since: Timestamp, summary: String) {
+        if self.open().all(|incident| incident.subject != Subject::default()) {
+            self.incidents.push(Incident::new(Subject::default(), [(Rule::CollectorDown, summary)].into(), since));
         }
     }
 
@@ -193,17 +193,13 @@ mod tests {
     use Rule::{FastBurn, StaleCalls, ToolDown};
 
     /// Runs evaluations of (second, tripped rules) and lists the messages by the second in which they were due.
-    fn messages(steps: &[(i64, &[Rule])], judged: impl Fn(i64) -> Vec<Rule>) -> Vec<(i64, &'static str)> {
+    fn messages(config: &str, steps: &[(i64, &[Rule])], judged: impl Fn(i64) -> Vec<Rule>) -> Vec<(i64, &'static str)> {
         let (mut incidents, mut sent) = (Incidents::default(), Vec::new());
+        let settings = toml::from_str(config).unwrap();
         for &(second, rules) in steps {
             let tripped: BTreeMap<_, _> = rules.iter().map(|&rule| (rule, String::new())).collect();
             let breaches = Breaches::from_iter((!tripped.is_empty()).then(|| (Subject::default(), tripped)));
-            incidents.update(
-                breaches,
-                &judged(second),
-                Timestamp::from_second(second).unwrap(),
-                Duration::from_secs(60),
-            );
+            incidents.update(breaches, &judged(second), Timestamp::from_second(second).unwrap(), &settings);
             while let Some(due) = incidents.next_due().cloned() {
                 sent.push((second, if due.announced { "resolved" } else { "firing" }));
                 incidents.mark_sent(&due);
@@ -227,20 +223,22 @@ mod tests {
             (360, &[]),
             (400, &[]),
         ];
-        assert_eq!(messages(steps, all), [(0, "firing"), (360, "resolved")]);
+        assert_eq!(messages("", steps, all), [(0, "firing"), (360, "resolved")]);
     }
 
     #[test]
-    fn an_old_warning_does_not_hide_a_tool_going_down() {
+    fn an_old_warning_that_turns_critical_is_announced_again_only_if_that_is_asked_for() {
         let steps: &[(i64, &[Rule])] = &[(0, &[StaleCalls]), (900, &[StaleCalls, ToolDown]), (905, &[ToolDown])];
-        assert_eq!(messages(steps, all), [(0, "firing"), (900, "firing")]);
+        assert_eq!(messages("", steps, all), [(0, "firing")]);
+        assert_eq!(messages("escalate_after = '20m'", steps, all), [(0, "firing")]);
+        assert_eq!(messages("escalate_after = '10m'", steps, all), [(0, "firing"), (900, "firing")]);
     }
 
     #[test]
     fn nothing_resolves_while_its_rule_cannot_be_judged() {
         let steps: &[(i64, &[Rule])] = &[(0, &[ToolDown]), (100, &[]), (500, &[]), (600, &[]), (660, &[])];
         let blind_for_a_while = |second| if (1..600).contains(&second) { Vec::new() } else { all(second) };
-        assert_eq!(messages(steps, blind_for_a_while), [(0, "firing"), (660, "resolved")]);
+        assert_eq!(messages("", steps, blind_for_a_while), [(0, "firing"), (660, "resolved")]);
     }
 
     #[test]

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::{Fault, Kind, Level, Rule, Signal, Threshold, Window};
-use super::settings::{Scope, Settings};
+use super::scope::Scope;
+use super::settings::Settings;
 use crate::store::alerting::Slice;
 
 /// What an incident is about: a tool, an app's environment (no tool), or the collector (no names).

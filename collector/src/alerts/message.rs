@@ -42,9 +42,8 @@ pub(super) fn firing(incident: &Incident, evidence: Option<&Evidence>, console: 
 
 pub(super) fn resolved(incident: &Incident, console: &Url) -> Value {
     let title = format!("Resolved: {}", place(&incident.subject));
-    let lasted = incident.quiet_since.map_or(0, |quiet| between(incident.since, quiet).as_secs());
-    let text =
-        format!("No rule trips any more. It lasted {}.", humantime::format_duration(Duration::from_secs(lasted)));
+    let lasted = between(incident.since, incident.quiet_since.unwrap_or(incident.since));
+    let text = format!("No rule trips any more. It lasted {}.", lasting(lasted));
     envelope(&title, &[header(&title), plain(&text, SECTION_LIMIT), links(&incident.subject, console, None)])
 }
 
@@ -53,6 +52,11 @@ pub(super) fn test(console: &Url) -> Value {
     let text = "Nothing is wrong. Real alerts will arrive in this channel; check that the links below open.";
     let runbooks = page(console, "runbooks", &[]);
     envelope(title, &[header(title), plain(text, SECTION_LIMIT), links(&Subject::default(), console, Some(runbooks))])
+}
+
+/// `time` to the second, as people write it.
+pub(super) fn lasting(time: Duration) -> String {
+    humantime::format_duration(Duration::from_secs(time.as_secs())).to_string()
 }
 
 fn place(Subject { app, environment, tool }: &Subject) -> String {

@@ -10,9 +10,11 @@ mod evaluator;
 pub mod export;
 mod incidents;
 mod judge;
+mod liveness;
 mod message;
 mod notifier;
 mod runbooks;
+mod scope;
 mod settings;
 mod slack;
 
@@ -27,6 +29,7 @@ use url::Url;
 use self::evaluator::Evaluator;
 use self::incidents::{Incident, Incidents};
 use self::judge::Subject;
+use self::liveness::Liveness;
 use self::notifier::Notifier;
 pub use self::notifier::send_test;
 pub use self::runbooks::{runbooks_html, runbooks_markdown};
@@ -82,6 +85,7 @@ impl Alerts {
     pub fn start(context: Context, shutdown: CancellationToken) -> anyhow::Result<Self> {
         let Context { settings, store, metrics, data_dir, slack_webhook, console_url } = context;
         let slack = slack_webhook.as_deref().filter(|url| !url.trim().is_empty()).map(Slack::new).transpose()?;
+        let liveness = Liveness::new(&data_dir, &settings, shutdown.clone())?;
         let file = data_dir.join("alerts.json");
         let incidents = watch::Sender::new(Incidents::load(&file)?);
         let alerts = Self { incidents, file: Arc::new(Mutex::new(file)), slack_is_on: slack.is_some() };
@@ -93,9 +97,8 @@ impl Alerts {
         } else {
             tracing::info!("Slack is off: alerts show in the console and this log; set --slack-webhook to turn it on");
         }
-        tokio::spawn(
-            shutdown.run_until_cancelled_owned(Evaluator::new(alerts.clone(), settings, store, metrics).run()),
-        );
+        let evaluator = Evaluator::new(alerts.clone(), settings, store, metrics);
+        tokio::spawn(shutdown.run_until_cancelled_owned(evaluator.run(liveness)));
         Ok(alerts)
     }
 
@@ -144,4 +147,8 @@ impl Alerts {
         }
         self.incidents.send_replace(next);
     }
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }

@@ -1,12 +1,14 @@
 //! The `[alerts]` section of the config, and which threshold it gives to which tool.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::{Kind, Level, Rule, Threshold};
+use super::liveness::HeartbeatUrl;
+use super::scope::{Scope, partition};
 
 /// A loose target times a burn factor passes 100%, which no share of failures could reach.
 const HIGHEST_BURN_RATIO: f64 = 0.9;
@@ -19,6 +21,9 @@ pub struct Settings {
     pub(super) interval: Duration,
     #[serde(with = "humantime_serde")]
     pub(super) resolve_after: Duration,
+    #[serde(with = "humantime_serde")]
+    pub(super) escalate_after: Option<Duration>,
+    pub(super) heartbeat_url: Option<HeartbeatUrl>,
     target: f64,
     rules: BTreeMap<Rule, Tuning>,
     mute: Vec<Scope>,
@@ -30,6 +35,8 @@ impl Default for Settings {
         Self {
             interval: Duration::from_secs(5),
             resolve_after: Duration::from_secs(60),
+            escalate_after: None,
+            heartbeat_url: None,
             target: 0.99,
             rules: BTreeMap::new(),
             mute: Vec::new(),
@@ -57,47 +64,11 @@ struct Override {
     rules: BTreeMap<Rule, Tuning>,
 }
 
-/// A set of tools. A name that is left out matches any.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Scope {
-    pub(super) app: Option<String>,
-    pub(super) environment: Option<String>,
-    pub(super) tool: Option<String>,
-}
-
 /// The tools in `scope` and in none of `except`, which all share one threshold.
 pub(super) struct Cell {
     pub(super) scope: Scope,
     pub(super) except: Vec<Scope>,
     pub(super) threshold: Threshold,
-}
-
-impl Scope {
-    pub(super) fn names(&self) -> [Option<&str>; 3] {
-        [self.app.as_deref(), self.environment.as_deref(), self.tool.as_deref()]
-    }
-
-    fn contains(&self, other: &Self) -> bool {
-        self.names().into_iter().zip(other.names()).all(|(ours, theirs)| ours.is_none() || ours == theirs)
-    }
-
-    fn intersection(&self, other: &Self) -> Option<Self> {
-        let both = Self {
-            app: self.app.clone().or_else(|| other.app.clone()),
-            environment: self.environment.clone().or_else(|| other.environment.clone()),
-            tool: self.tool.clone().or_else(|| other.tool.clone()),
-        };
-        other.contains(&both).then_some(both)
-    }
-
-    fn reaches(&self, level: Level) -> bool {
-        match level {
-            Level::Tool => true,
-            Level::App => self.tool.is_none(),
-            Level::Collector => false,
-        }
-    }
 }
 
 impl Override {
@@ -107,8 +78,8 @@ impl Override {
 }
 
 impl Settings {
-    /// Refuses values that could never work, naming the key.
-    pub fn validate(&self) -> Result<()> {
+    /// Refuses values that could never work, naming the key. `apps` are the names under `[apps]`.
+    pub fn validate(&self, apps: &[&str]) -> Result<()> {
         ensure!(
             (Duration::from_millis(100)..=Duration::from_secs(60)).contains(&self.interval),
             "alerts.interval: must be from 100ms to 1m, or a short outage could pass between two looks"
@@ -116,10 +87,12 @@ impl Settings {
         check_tuning("alerts", Some(self.target), &self.rules)?;
         for (index, scope) in self.mute.iter().enumerate() {
             ensure!(*scope != Scope::default(), "alerts.mute[{index}]: name an app, an environment or a tool to mute");
+            check_app(&format!("alerts.mute[{index}]"), scope, apps)?;
         }
         for (index, entry) in self.overrides.iter().enumerate() {
             let (key, scope) = (format!("alerts.overrides[{index}]"), entry.scope());
             ensure!(scope != Scope::default(), "{key}: name the app, environment or tool that it applies to");
+            check_app(&key, &scope, apps)?;
             check_tuning(&key, entry.target, &entry.rules)?;
             for rule in entry.rules.keys() {
                 ensure!(
@@ -157,28 +130,27 @@ impl Settings {
     }
 
     /// Splits all tools into cells that do not overlap, for outputs that cannot look a threshold up.
-    ///
-    /// Once the scopes are closed under intersection, each tool has exactly one narrowest scope.
     pub(super) fn cells(&self, rule: Rule) -> Vec<Cell> {
         let kind = rule.definition().kind;
         let tuned = self.overrides.iter().filter(|entry| {
             entry.rules.contains_key(&rule) || (entry.target.is_some() && matches!(kind, Kind::Burn { .. }))
         });
-        let mut scopes = BTreeSet::from([Scope::default()]);
-        for scope in
-            tuned.map(Override::scope).chain(self.mute.iter().cloned()).filter(|scope| scope.reaches(kind.level()))
-        {
-            let narrower: Vec<_> = scopes.iter().filter_map(|known| known.intersection(&scope)).collect();
-            scopes.extend(narrower);
-        }
-        let cell = |scope: &Scope| {
-            let inside: Vec<_> = scopes.iter().filter(|other| *other != scope && scope.contains(other)).collect();
-            let widest = inside.iter().filter(|one| !inside.iter().any(|other| other != *one && other.contains(one)));
-            let except = widest.map(|scope| (*scope).clone()).collect();
-            Some(Cell { scope: scope.clone(), except, threshold: self.threshold(rule, scope)? })
-        };
-        scopes.iter().filter_map(cell).collect()
+        let scopes = tuned.map(Override::scope).chain(self.mute.iter().cloned());
+        let cell = |(scope, except)| Some(Cell { threshold: self.threshold(rule, &scope)?, scope, except });
+        partition(scopes.filter(|scope| scope.reaches(kind.level()))).into_iter().filter_map(cell).collect()
     }
+}
+
+/// With no app configured, any name may arrive.
+fn check_app(key: &str, scope: &Scope, apps: &[&str]) -> Result<()> {
+    if let Some(app) = &scope.app {
+        ensure!(
+            apps.is_empty() || apps.contains(&app.as_str()),
+            "{key}.app: {app:?} is not under [apps], so this would match nothing; the apps are {}",
+            apps.join(", ")
+        );
+    }
+    Ok(())
 }
 
 fn check_tuning(key: &str, target: Option<f64>, rules: &BTreeMap<Rule, Tuning>) -> Result<()> {
@@ -210,7 +182,7 @@ mod tests {
 
     fn settings(text: &str) -> Result<Settings> {
         let settings: Settings = toml::from_str(text)?;
-        settings.validate()?;
+        settings.validate(&["a", "b"])?;
         Ok(settings)
     }
 
@@ -258,6 +230,9 @@ mod tests {
             ("rules.tool_down.min_count = 0", "at least 1"),
             ("rules.fast_burn.ratio = 0.5", "`target`"),
             ("rules.app_silent.ratio = 0.5", "only a `min_count`"),
+            ("heartbeat_url = 'ping.example/abc'", "not an http or https URL"),
+            ("mute = [{ app = 'c' }]", r#"alerts.mute[0].app: "c" is not under [apps]"#),
+            ("overrides = [{ app = 'A', target = 0.9 }]", "the apps are a, b"),
             ("mute = [{}]", "alerts.mute[0]"),
             ("mute = [{ env = 'x' }]", "environment"),
             ("overrides = [{ tool = 'x', rules.app_silent.min_count = 5 }]", "alerts.overrides[0].rules.app_silent"),

@@ -26,9 +26,7 @@ pub(super) enum Failure {
 
 impl Slack {
     pub(super) fn new(webhook: &str) -> Result<Self> {
-        let webhook = Url::parse(webhook.trim())
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
+        let webhook = super::web_url(webhook)
             .context("the Slack webhook is not a URL; it should look like https://hooks.slack.com/services/...")?;
         // Slack answers a mistyped webhook with a redirect to a help page, which would read as success.
         let client = reqwest::Client::builder().timeout(TIMEOUT).redirect(redirect::Policy::none()).build()?;

@@ -130,7 +130,7 @@ impl Config {
             let is_web = Url::parse(webhook.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
             ensure!(is_web, "slack_webhook is not an http or https URL; copy the whole address from Slack");
         }
-        self.alerts.validate()
+        self.alerts.validate(&Vec::from_iter(self.apps.keys().map(String::as_str)))
     }
 
     /// Refuses to put a listener where it would be open to anyone.

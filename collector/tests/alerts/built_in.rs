@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use crate::agreement::firing;
-use crate::services::{fail, recover, succeed};
+use crate::services::succeed;
 use crate::slack::{SECRET, Slack, assert_holds};
-use crate::support::{Collector, Engine, call, eventually, export, free_port, toolwatch};
+use crate::support::{Collector, call, eventually, export, free_port, toolwatch};
+use crate::traffic::{fail, recover, send};
 
-const QUICK: &str = "console_url = 'https://watch.example/base/'\n[alerts]\ninterval = '200ms'\nresolve_after = '1s'\n";
+pub(crate) const QUICK: &str =
+    "console_url = 'https://watch.example/base/'\n[alerts]\ninterval = '200ms'\nresolve_after = '1s'\n";
 
 /// Messages go out in order, so once a tool that failed later is announced, anything owed before it has arrived.
 fn messages_so_far(collector: &Collector, slack: &Slack, marker: &str) -> Vec<String> {
@@ -46,12 +48,21 @@ fn with_default_settings_ten_failures_of_a_new_tool_make_one_message_and_nothing
 }
 
 #[test]
+fn failures_count_from_their_arrival_as_they_do_in_the_metrics() {
+    let slack = Slack::start(&[]);
+    let collector = Collector::start_with(QUICK, &["--slack-webhook", &slack.url]);
+    fail(&collector, "production", "pay", 10, 200);
+    assert_holds(&slack.wait_for("Tool down: pay"), &["error type: TypeError", "sessions hit: 3"]);
+}
+
+#[test]
 fn one_incident_is_one_message_and_one_resolved_across_a_restart() {
     let slack = Slack::start(&[]);
     let mut collector = Collector::start_with(QUICK, &["--slack-webhook", &slack.url]);
+    send(&collector, "production", (0..10).map(|_| call("pay").outcome("stale").json()));
+    assert_holds(&slack.wait_for("pay"), &["Stale calls", "https://watch.example/base/calls?app=shop"]);
     fail(&collector, "production", "pay", 60, 0);
-    assert_holds(&slack.wait_for("pay"), &["https://watch.example/base/calls?app=shop"]);
-    eventually("all three rules to trip", || (firing(&collector).len() == 3).then_some(()));
+    eventually("three more rules to trip", || (firing(&collector).len() == 4).then_some(()));
 
     collector.stop();
     collector.restart();
@@ -103,31 +114,6 @@ fn with_no_webhook_the_collector_says_that_slack_is_off_and_still_evaluates() {
     fail(&collector, "production", "pay", 10, 0);
     let alert = eventually("the alert", || firing(&collector).pop());
     assert_eq!((alert["rule"].as_str(), alert["tool"].as_str()), (Some("tool_down"), Some("pay")));
-}
-
-#[test]
-fn a_collector_that_has_lost_clickhouse_says_that_it_is_falling_behind() {
-    let (slack, engine) = (Slack::start(&[]), Engine::start());
-    let config = format!("{QUICK}rules.collector_behind.min_count = 2");
-    let collector = Collector::start_with(&config, &["--slack-webhook", &slack.url, "--clickhouse-url", &engine.url]);
-    drop(engine);
-    fail(&collector, "production", "pay", 1, 0);
-    assert_holds(&slack.wait_for("Collector falling behind"), &["(threshold 2)", "/runbooks#collector_behind"]);
-}
-
-#[test]
-fn a_collector_whose_spool_is_full_says_that_it_is_dropping_spans() {
-    let (slack, engine) = (Slack::start(&[]), Engine::start());
-    let config = format!("{QUICK}[spool]\nmax_mb = 1");
-    let collector = Collector::start_with(&config, &["--slack-webhook", &slack.url, "--clickhouse-url", &engine.url]);
-    drop(engine);
-    let filler = || {
-        call("pay").attr("filler", std::iter::repeat_with(fastrand::alphanumeric).take(4000).collect::<String>()).json()
-    };
-    eventually("a refusal", || {
-        (collector.send(&export("shop", std::iter::repeat_with(filler).take(50))).status != 200).then_some(())
-    });
-    assert_holds(&slack.wait_for("Collector dropping spans"), &["50 span(s) lost or turned away in 5m"]);
 }
 
 #[test]

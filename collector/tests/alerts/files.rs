@@ -60,6 +60,15 @@ fn every_rule_has_a_runbook_anchor_and_a_row_in_the_docs_whose_config_example_lo
 }
 
 #[test]
+fn a_mute_for_an_app_that_is_not_configured_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "apps.shop.keys = ['k']\nalerts.mute = [{ app = 'shpo' }]").unwrap();
+    let output = toolwatch().args(["serve", "--check", "--config"]).arg(file.path()).output().unwrap();
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && error.contains(r#"alerts.mute[0].app: "shpo""#), "{error}");
+}
+
+#[test]
 fn export_names_a_folder_that_it_cannot_write_to() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let output = toolwatch().args(["export", "prometheus", "--out"]).arg(file.path()).output().unwrap();

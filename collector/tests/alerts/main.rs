@@ -1,4 +1,5 @@
-//! Alerts and dashboards, against the real binary, ClickHouse, Prometheus and Alertmanager. Only Slack is a stand-in.
+//! Alerts and dashboards, against the real binary, ClickHouse, Prometheus and Alertmanager.
+//! Slack and Grafana have stand-ins.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../support/mod.rs"]
@@ -8,8 +9,12 @@ mod agreement;
 mod built_in;
 mod files;
 mod grafana;
+mod grafana_stand_in;
+mod incidents;
+mod liveness;
 mod panels;
 mod prometheus;
 mod scenarios;
 mod services;
 mod slack;
+mod traffic;

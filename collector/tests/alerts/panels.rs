@@ -90,7 +90,8 @@ fn send_known_traffic(collector: &Collector) -> String {
     let sloppy = pay("ok", 4).attr("toolwatch.validation", "failed").attr("toolwatch.validation.pointer", "/amount");
     let bad_release = vec![
         thrown,
-        pay("ok", 33).json(),
+        pay("ok", 32).json(),
+        pay("ok", 1).attr("toolwatch.deadline_ms", 70).json(),
         pay("deadline_missed", 2).millis(10_000).json(),
         sloppy.attr("toolwatch.validation.keyword", "type").json(),
         pay("stale", 3).attr("url.path", "/home").attr("toolwatch.registered_path", "/cart").json(),
@@ -150,12 +151,10 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
     ] {
         assert_eq!(total(shop[panel].iter().filter(|row| row["series"] == series), column), expected, "{panel}");
     }
-    assert_eq!(
-        [total(&shop["Latency heat map"], "under 0.1 s"), total(&shop["Latency heat map"], "PAST DEADLINE")],
-        [98.0, 2.0]
-    );
+    let rows = ["under 0.1 s", "5 s or more", "over 80% of deadline", "PAST DEADLINE"];
+    assert_eq!(rows.map(|row| total(&shop["Latency heat map"], row)), [97.0, 0.0, 1.0, 2.0]);
     assert!(total(&shop["Share of calls that went wrong"], "failed") > 0.08);
-    assert_eq!((total(&shop["Releases"], "failed_percent"), shop["Latest calls"].len()), (20.0, 6));
+    assert_eq!((total(&shop["Releases"], "failed_percent"), shop["Latest calls"].len()), (20.0, 7));
     assert_eq!(
         (&shop["Trace"][1]["serviceName"], &shop["Trace"][1]["parentSpanID"]),
         (&json!("backend"), &shop["Trace"][0]["spanID"])
@@ -194,7 +193,7 @@ fn every_panel_works_on_the_demos_data() {
         "--data-dir",
     ]);
     let _demo = Process::spawn(demo.arg(export.path()), &export.path().join("demo.log"));
-    let prometheus = Service::prometheus(export.path(), &admin, None);
+    let prometheus = Service::prometheus(export.path(), &admin, &[]);
     let value = |expression: &str| prometheus.query(expression).first().map(|(_, value)| *value);
     let live_calls = eventually("live calls to be stored", || {
         value("sum(toolwatch_tool_calls_total) and on () rate(toolwatch_insert_duration_seconds_count[1m]) > 0")

@@ -1,13 +1,23 @@
-//! The Prometheus route: what only scraping can get wrong, and one run all the way to Slack.
+//! The metric routes: what only scraping can get wrong.
 
 use serde_json::{Value, json};
 
-use crate::services::{Service, exported, fail, grafana_rules, promtool, recover};
-use crate::slack::{Slack, assert_holds};
-use crate::support::Collector;
+use crate::services::{exported, promtool};
 
 /// A promtool test of twenty minutes in samples 30 s apart. `expected` lists the rules that fire at given times.
 fn case(name: &str, series: &[(&str, &str)], expected: &[(&str, &[&str])]) -> Value {
+    let checks = expected.iter().flat_map(|(time, rules)| {
+        let samples: Vec<_> =
+            rules.iter().map(|rule| json!({ "labels": format!("{{rule='{rule}'}}"), "value": 1 })).collect();
+        let in_grafana = r#"label_replace({__name__=~"grafana:.+", summary!=""}, "rule", "$1", "__name__", ".*:(.+)")"#;
+        ["ALERTS{rule!=''}", in_grafana]
+            .map(|alerts| json!({ "expr": format!("count by (rule) ({alerts})"), "eval_time": time, "exp_samples": samples }))
+    });
+    json!({ "name": name, "interval": "30s", "input_series": scraped(series), "promql_expr_test": checks.collect::<Vec<_>>() })
+}
+
+/// promtool's input for series of one collector. A name is a selector without its end, `failures` or `started`.
+pub(crate) fn scraped(series: &[(&str, &str)]) -> Vec<Value> {
     let tool = "app='shop', tool='pay'";
     let input = series.iter().flat_map(|&(metric, values)| {
         let names = match metric {
@@ -21,12 +31,7 @@ fn case(name: &str, series: &[(&str, &str)], expected: &[(&str, &[&str])]) -> Va
             .into_iter()
             .map(move |name| json!({ "series": format!("{name} job='any-name', instance='i'}}"), "values": values }))
     });
-    let checks = expected.iter().map(|(time, rules)| {
-        let samples: Vec<_> =
-            rules.iter().map(|rule| json!({ "labels": format!("{{rule='{rule}'}}"), "value": 1 })).collect();
-        json!({ "expr": "count by (rule) (ALERTS{alertstate='firing'})", "eval_time": time, "exp_samples": samples })
-    });
-    json!({ "name": name, "interval": "30s", "input_series": input.collect::<Vec<_>>(), "promql_expr_test": checks.collect::<Vec<_>>() })
+    input.collect()
 }
 
 #[test]
@@ -91,46 +96,4 @@ fn restarts_gaps_and_collector_faults_trip_the_right_rules() {
         ),
     ];
     promtool(exported("").path(), "30s", &tests);
-}
-
-#[test]
-fn a_failing_tool_reaches_slack_once_through_real_prometheus_and_alertmanager() {
-    let (slack, export) = (Slack::start(&[]), exported("console_url = 'https://watch.example'"));
-    let collector = Collector::start("");
-    let alertmanager = Service::alertmanager(export.path(), &slack.url);
-    let prometheus = Service::prometheus(export.path(), &collector.admin, Some(&alertmanager));
-    let tool = "pay<!here>\"";
-    fail(&collector, "production", "day_old_backlog", 100, 23 * 3600);
-    fail(&collector, "production", tool, 60, 0);
-
-    let message = slack.wait_for("Firing: pay&lt;!here&gt;\\\" in shop (production)");
-    assert_holds(
-        &message,
-        &["Tool down: 100.0% of calls failed in 2m (threshold 50%)", "(threshold 14.4%)", "(threshold 6%)"],
-    );
-    assert_holds(&message, &["TypeError in release 1.4.2", "<https://watch.example/runbooks#tool_down|Runbook>"]);
-    assert_holds(
-        &message,
-        &[
-            "<https://watch.example/calls?app=shop&amp;environment=production&amp;tool=pay%3C%21here%3E%22&amp;since=1h|Calls>",
-        ],
-    );
-    assert!(!message.contains("<!"), "{message}");
-
-    // Grafana's rules, on the same Prometheus: each query as Grafana would send it.
-    let run = |rule: usize, query: usize| {
-        prometheus.query(grafana_rules(export.path())[rule]["data"][query]["model"]["expr"].as_str().unwrap())
-    };
-    let critical = |query| run(0, query).into_iter().find(|(labels, _)| labels["severity"] == "critical").unwrap();
-    assert_eq!(
-        critical(0),
-        (json!({ "app": "shop", "env": "production", "tool": tool, "severity": "critical" }), 100.0)
-    );
-    assert_eq!(critical(1).0["summary"], "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)");
-    assert_eq!((&critical(2).0["release"], &critical(2).0["error_type"]), (&json!("1.4.2"), &json!("TypeError")));
-    assert!([run(1, 0), run(1, 1), run(2, 0), run(2, 1)].iter().all(Vec::is_empty));
-
-    recover(&collector, tool);
-    slack.wait_for("Resolved: pay");
-    assert_eq!(slack.messages().len(), 2, "{:#?}", slack.messages());
 }

@@ -1,6 +1,7 @@
 //! Traffic, and the rules that it must trip. Each scenario is an app of its own, with one tool.
 
 pub(crate) const CONFIG: &str = r#"
+console_url = "https://watch.example"
 [alerts]
 interval = "200ms"
 resolve_after = "0s"
@@ -73,6 +74,7 @@ pub(crate) const SCENARIOS: &[Scenario] = &[
     case("rejected_input", &[(MIN_7, 10, Call("invalid_input")), (NOW, 30, OK)], &["invalid_input"]),
     case("accepted_bad_input", &[(MIN_7, 10, Sloppy), (NOW, 30, OK)], &["validation_failures"]),
     case("stale", &[(NOW, 10, Call("stale")), (NOW, 70, OK)], &["stale_calls"]),
+    case("stale_and_a_few_failures", &[(NOW, 10, Call("stale")), (NOW, 3, THROWN)], &["stale_calls"]),
     case("rule_off", &[(NOW, 10, Call("stale"))], &[]),
     case("cannot_register", &[(MIN_7, 10, Registration("failed")), (NOW, 30, Registration("ok"))], &["failed_registrations"]),
     case("catch_all", &[(HOURS_3, 90, OK), (HOURS_3, 10, HANDLED), (NOW, 30, HANDLED), (NOW, 10, OK)], &["handled_jump"]),
@@ -99,6 +101,19 @@ impl Event {
             Late => ("thrown", "glasses", 0),
             Registration(_) => return None,
         })
+    }
+
+    /// The release and the error type, which differ between events so that an alert cannot name the wrong ones unseen.
+    pub(crate) fn cause(self) -> (&'static str, &'static str) {
+        match self {
+            Call("ok") | Registration("ok") => ("1.0", ""),
+            Call("thrown" | "returned_error") | Late => ("1.4.2", "TypeError"),
+            Call(outcome) => ("2.0", outcome),
+            DesktopMiss => ("2.1", "deadline_missed"),
+            Slow => ("2.2", ""),
+            Sloppy => ("2.3", "type"),
+            Registration(_) => ("2.4", "InvalidStateError"),
+        }
     }
 
     pub(crate) fn spends_budget(self) -> bool {

@@ -6,7 +6,10 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Collector, Process, call, client, eventually, export_with, free_port, toolwatch};
+use crate::grafana_stand_in;
+use crate::support::{Process, client, eventually, free_port, toolwatch};
+
+const RULES: &str = "prometheus/toolwatch.rules.yml";
 
 /// A folder with both exports for this config, in `grafana/` and `prometheus/`.
 pub(crate) fn exported(config: &str) -> TempDir {
@@ -39,13 +42,18 @@ pub(crate) fn succeed(command: &mut Command) -> String {
     stdout
 }
 
-/// Runs `promtool test rules` on the exported rules, evaluating them every `step`.
+/// The exported rules for Prometheus, and those for Grafana as Prometheus can run them.
+fn rule_files(export: &Path) -> [&'static str; 2] {
+    std::fs::write(export.join("grafana.rules.yml"), grafana_stand_in::rules(export).to_string()).unwrap();
+    [RULES, "grafana.rules.yml"]
+}
+
+/// Runs `promtool test rules` on the rules of both exports, evaluating them every `step`.
 #[track_caller]
 pub(crate) fn promtool(export: &Path, step: &str, tests: &[Value]) {
-    let file = json!({ "rule_files": ["prometheus/toolwatch.rules.yml"], "evaluation_interval": step, "tests": tests });
+    let file = json!({ "rule_files": rule_files(export), "evaluation_interval": step, "tests": tests });
     std::fs::write(export.join("test.yml"), serde_norway::to_string(&file).unwrap()).unwrap();
-    let lint = ["check", "rules", "--lint-fatal", "prometheus/toolwatch.rules.yml"];
-    succeed(Command::new("promtool").args(lint).current_dir(export));
+    succeed(Command::new("promtool").args(["check", "rules", "--lint-fatal", RULES]).current_dir(export));
     succeed(Command::new("promtool").args(["test", "rules", "test.yml"]).current_dir(export));
 }
 
@@ -64,26 +72,25 @@ impl Service {
         service
     }
 
-    /// Alertmanager with the exported config, but for a shorter wait between messages about one group.
-    pub(crate) fn alertmanager(export: &Path, webhook: &str) -> Self {
-        let folder = export.join("prometheus");
-        let config = std::fs::read_to_string(folder.join("alertmanager.yml")).unwrap();
-        std::fs::write(folder.join("alertmanager.yml"), config.replace("group_interval: 5m", "group_interval: 10s"))
-            .unwrap();
+    /// Alertmanager with the config in `folder`, but for a shorter wait between messages about one group.
+    pub(crate) fn alertmanager(folder: &Path, webhook: &str) -> Self {
+        let mut config = read(folder.join("alertmanager.yml"));
+        config["route"]["routes"][0]["group_interval"] = json!("1s");
+        std::fs::write(folder.join("alertmanager.yml"), config.to_string()).unwrap();
         std::fs::write(folder.join("slack-webhook"), webhook).unwrap();
         let program = which::which("prometheus-alertmanager").unwrap_or_else(|_| "alertmanager".into());
         let arguments = ["--config.file=alertmanager.yml", "--storage.path=silences", "--cluster.listen-address="];
-        Self::start(Command::new(program).args(arguments), &folder)
+        Self::start(Command::new(program).args(arguments), folder)
     }
 
-    /// Prometheus with the exported rules, once it has scraped the collector at `admin`.
-    pub(crate) fn prometheus(export: &Path, admin: &str, alertmanager: Option<&Self>) -> Self {
+    /// Prometheus with the rules of both exports, once it has scraped the collector at `admin`.
+    pub(crate) fn prometheus(export: &Path, admin: &str, alertmanagers: &[Self]) -> Self {
         let targets = |address: &str| json!([{ "targets": [address.trim_start_matches("http://")] }]);
         let config = json!({
             "global": { "scrape_interval": "1s" },
-            "rule_files": ["prometheus/toolwatch.rules.yml"],
+            "rule_files": rule_files(export),
             "scrape_configs": [{ "job_name": "toolwatch", "static_configs": targets(admin) }],
-            "alerting": { "alertmanagers": Vec::from_iter(alertmanager.map(|it| json!({ "static_configs": targets(&it.address) }))) },
+            "alerting": { "alertmanagers": Vec::from_iter(alertmanagers.iter().map(|it| json!({ "static_configs": targets(&it.address) }))) },
         });
         std::fs::write(export.join("prometheus.yml"), config.to_string()).unwrap();
         let service = Self::start(
@@ -111,30 +118,4 @@ impl Service {
             .map(|it| (it["metric"].clone(), it["value"][1].as_str().unwrap().parse().unwrap()))
             .collect()
     }
-}
-
-/// Sends `count` failed calls of `tool`, from three browser sessions of shop 1.4.2 in `environment`.
-pub(crate) fn fail(collector: &Collector, environment: &str, tool: &str, count: usize, seconds_ago: u64) {
-    let calls = (0..count).map(|index| {
-        call(tool)
-            .outcome("thrown")
-            .attr("error.type", "TypeError")
-            .attr("exception.message", "cart is <!channel> & undefined")
-            .attr("session.id", format!("session-{}", index % 3))
-            .ago(std::time::Duration::from_secs(seconds_ago))
-            .json()
-    });
-    let resource = [
-        ("service.name", json!("shop")),
-        ("service.version", json!("1.4.2")),
-        ("deployment.environment.name", json!(environment)),
-    ];
-    assert_eq!(collector.send(&export_with(&resource, calls)).status, 200);
-}
-
-/// Sends so many successes of `tool` in production that its failures no longer trip any rule.
-pub(crate) fn recover(collector: &Collector, tool: &str) {
-    let successes = (0..2).map(|_| call(tool).attr("toolwatch.sample_weight", 1000).json());
-    let resource = [("service.name", json!("shop")), ("deployment.environment.name", json!("production"))];
-    assert_eq!(collector.send(&export_with(&resource, successes)).status, 200);
 }

@@ -39,6 +39,7 @@ fn the_config_keys_and_their_defaults_are_pinned() {
         engine.library = "libchdb.so"
         telemetry.otlp_endpoint = "http://tempo:4318"
         apps.shop.keys = ["pk_1"]
+        alerts = { escalate_after = "10m", heartbeat_url = "https://ping.example/x" }
     "#;
     let output = check(&TempDir::new().unwrap(), with_no_default).output().unwrap();
     insta::assert_snapshot!("config_keys", String::from_utf8(output.stdout).unwrap());

@@ -3,6 +3,7 @@
 //! Grafana always groups by a rule's title when the rule names its own contact point, and the alternative,
 //! provisioning a policy, would replace the user's whole routing tree. So that one incident is one message,
 //! all of the catalogue's rules about a tool share one Grafana rule, as do those about an app and the collector.
+//! In it, each of them is a query of its own name.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -10,8 +11,8 @@ use strum::IntoEnumIterator;
 use url::Url;
 
 use super::dashboard::{self, PROMETHEUS};
-use super::promql::{self, group, with_label};
-use super::{CALLS_PATH, File, SLACK_TEMPLATE, link_base};
+use super::promql::{self, group, quote, with_label};
+use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, link_base};
 use crate::alerts::Settings;
 use crate::alerts::catalogue::{Level, Rule};
 
@@ -59,26 +60,19 @@ fn uid(level: Level) -> String {
     format!("toolwatch-{}", <&str>::from(level))
 }
 
-/// An alert's labels come from `firing` and stay the same through an incident. What changes, such as the
-/// worst rule and the leading release, is read by the annotations from queries that have those labels and more.
+/// An alert's labels come from the query `firing` and stay the same through an incident, so Grafana has no update to
+/// send. What changes is read by the annotations from the rules' own queries, which have those labels and more.
 fn alert_rule(settings: &Settings, level: Level, console_url: &str) -> Option<Value> {
-    let identity = [promql::labels(level), &["severity"]].concat().join(", ");
-    let worst = worst_breach(settings, level, &identity)?;
-    let mut data = vec![query("firing", &format!("max by ({identity}) {}", group(&worst))), query("worst", &worst)];
-    // On an evaluation error there are no values, hence the `else` and the `with`.
-    let mut annotations = json!({
-        "summary": r#"{{ with index $values "worst" }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}{{ else }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.{{ end }}{{ end }}"#,
-        "runbook_path": r#"/runbooks#{{ or (index (index $values "worst").Labels "rule") "collector_down" }}"#,
-    });
-    if level != Level::Collector {
-        annotations["calls_path"] = CALLS_PATH.into();
+    let rules: Vec<_> = Rule::iter()
+        .filter(|rule| rule.definition().kind.level() == level && !settings.cells(*rule).is_empty())
+        .collect();
+    if rules.is_empty() {
+        return None;
     }
-    if level == Level::Tool {
+    let mut data = vec![query("firing", &with_subject(&firing(settings, level, &rules), level))];
+    for &rule in &rules {
         // One query with no data would make the whole rule report no data, hence the `vector(0)`.
-        let leading =
-            ["critical", "warning"].map(|severity| with_label(&promql::leading_failure(), "severity", severity));
-        data.push(query("leading", &format!("{}\nor on () vector(0)", leading.join("\nor\n"))));
-        annotations["leading"] = r#"{{ with (index $values "leading").Labels }}{{ index . "error_type" }} in release {{ or (index . "release") "not set" }}{{ end }}"#.into();
+        data.push(query(rule.name(), &format!("{}\nor on () vector(0)", with_subject(&breach(settings, rule), level))));
     }
     data.push(json!({
         "refId": "condition",
@@ -107,31 +101,73 @@ fn alert_rule(settings: &Settings, level: Level, console_url: &str) -> Option<Va
         "noDataState": "OK",
         "execErrState": on_error,
         "labels": { "console_url": console_url },
-        "annotations": annotations,
+        "annotations": annotations(level, &rules),
         "notification_settings": {
             "receiver": CONTACT_POINT,
             "group_by": group_by,
             "group_wait": "5s",
             "group_interval": "1m",
-            "repeat_interval": "24h",
+            "repeat_interval": "120h",
         },
         "data": data,
     }))
 }
 
-/// For each subject and severity, the first rule in the catalogue that it trips, named in labels.
-fn worst_breach(settings: &Settings, level: Level, identity: &str) -> Option<String> {
-    let mut breaches = Vec::new();
-    for rule in Rule::iter().filter(|rule| rule.definition().kind.level() == level) {
-        for cell in settings.cells(rule) {
-            let summary = rule.summary(cell.threshold).as_printf();
-            let labels =
-                [("rule", rule.name()), ("severity", rule.definition().severity.into()), ("summary", &summary)];
-            let condition = promql::condition(rule, &cell);
-            breaches.push(labels.into_iter().fold(condition, |inner, (name, value)| with_label(&inner, name, value)));
-        }
+/// The subjects that trip one of `rules`, or did so within `resolve_after`.
+fn firing(settings: &Settings, level: Level, rules: &[Rule]) -> String {
+    let conditions = rules
+        .iter()
+        .flat_map(|&rule| settings.cells(rule).into_iter().map(move |cell| group(&promql::condition(rule, &cell))));
+    let now = Vec::from_iter(conditions).join("\nor\n");
+    let hold = settings.resolve_after.as_secs().max(1);
+    let lately = format!("last_over_time({}[{hold}s:{}s])", group(&now), (hold / 6).max(10));
+    format!("group by ({}) {}", promql::labels(level).join(", "), group(&format!("{now}\nor\n{lately}")))
+}
+
+/// The figure of each subject that trips `rule`, labelled with the sentence for its own threshold.
+fn breach(settings: &Settings, rule: Rule) -> String {
+    let cells = settings.cells(rule).into_iter().map(|cell| {
+        with_label(&promql::explained_condition(rule, &cell), "summary", &rule.summary(cell.threshold).as_printf())
+    });
+    Vec::from_iter(cells).join("\nor\n")
+}
+
+/// Grafana shows an alert every series that has all of its labels. Without this one, an alert with no `env` would
+/// take the figures of the same tool in any environment.
+fn with_subject(expression: &str, level: Level) -> String {
+    let names = Vec::from_iter(promql::labels(level).iter().map(|name| quote(name))).join(", ");
+    if names.is_empty() {
+        return expression.to_owned();
     }
-    (!breaches.is_empty()).then(|| breaches.join(&format!("\nor on ({identity})\n")))
+    format!(r#"label_join({}, "subject", "/", {names})"#, group(expression))
+}
+
+/// A value without labels is a rule that is not tripped. After an evaluation error there are no values at all.
+fn annotations(level: Level, rules: &[Rule]) -> Value {
+    let value = |rule: &Rule| format!(r#"(index $values "{}")"#, rule.name());
+    // The catalogue's order is by seriousness.
+    let of_worst = |template: &dyn Fn(&Rule) -> String| {
+        let branches = rules.iter().map(|rule| format!("if {}.Labels }}}}{}", value(rule), template(rule)));
+        format!("{{{{ {}{{{{ end }}}}", Vec::from_iter(branches).join("{{ else "))
+    };
+    let line = "{{ if .Labels }}{{ printf (index .Labels \"summary\") .Value }}\n{{ end }}";
+    let mut summary: String =
+        rules.iter().map(|rule| format!("{{{{ with {} }}}}{line}{{{{ end }}}}", value(rule))).collect();
+    if level == Level::Collector {
+        summary += "{{ if not (index $values \"firing\").Value }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.\n{{ end }}";
+    }
+    let mut annotations = json!({
+        "summary": summary,
+        "runbook_path": format!("/runbooks{}", of_worst(&|rule| format!("#{}", rule.name()))),
+    });
+    if level != Level::Collector {
+        annotations["calls_path"] = CALLS_PATH.into();
+    }
+    if level == Level::Tool {
+        annotations["leading"] =
+            of_worst(&|rule| format!("{{{{ with {} }}}}{LEADING}{{{{ end }}}}", value(rule))).into();
+    }
+    annotations
 }
 
 fn query(name: &str, expression: &str) -> Value {

@@ -18,6 +18,9 @@ const SLACK_TEMPLATE: &str = include_str!("slack.tmpl");
 /// The query of the console's list of calls, in an annotation's template.
 const CALLS_PATH: &str = r#"/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h"#;
 
+/// The leading release and error type, in an annotation's template whose dot is a series with those labels.
+const LEADING: &str = r#"release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}"#;
+
 /// A file to write.
 pub struct File {
     /// Where it goes, relative to the output folder.

@@ -1,25 +1,39 @@
 //! Rules for Prometheus, and an Alertmanager config that takes them to Slack.
+//!
+//! Alertmanager sends a message whenever an alert joins or leaves a group. So each rule's own alert stays quiet,
+//! and Slack hears of one alert for each subject, whose labels never change and whose annotations name the rules.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 use url::Url;
 
-use super::promql::{self, quote};
-use super::{CALLS_PATH, File, SLACK_TEMPLATE, link_base};
+use super::promql::{self, group, quote};
+use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, link_base};
 use crate::alerts::Settings;
 use crate::alerts::catalogue::{Level, Rule};
+use crate::alerts::scope::Scope;
 use crate::alerts::settings::Cell;
 
+/// The figure of each rule that is tripped.
+const BREACH: &str = "toolwatch:breach:figure";
 const LEADING_FAILURE: &str = "toolwatch:leading_failure:count";
+const INCIDENT: &str = "ToolwatchIncident";
 
 /// The files of `toolwatch export prometheus`.
 pub fn prometheus(settings: &Settings, console_url: &Url) -> Result<Vec<File>> {
-    // One group, run in order: the alerts see the leading failure of the same instant, and reach Alertmanager together.
-    let mut rules = vec![json!({ "record": LEADING_FAILURE, "expr": promql::leading_failure() })];
+    let console_url = link_base(console_url);
+    // One group, run in order, so that each rule reads what those before it recorded at the same instant.
+    let mut rules = Vec::new();
     for rule in Rule::iter() {
-        rules.extend(settings.cells(rule).iter().map(|cell| alert(rule, cell, link_base(console_url))));
+        let cells = settings.cells(rule);
+        let leading = promql::leading(rule, &Scope::default()).filter(|_| !cells.is_empty());
+        rules.extend(
+            leading.map(|expr| json!({ "record": LEADING_FAILURE, "expr": expr, "labels": { "rule": rule.name() } })),
+        );
+        rules.extend(cells.iter().flat_map(|cell| [breach(rule, cell), alert(rule, cell, console_url)]));
     }
+    rules.push(incident(settings, console_url));
     Ok(vec![
         File::yaml(
             "toolwatch.rules.yml",
@@ -30,8 +44,27 @@ pub fn prometheus(settings: &Settings, console_url: &Url) -> Result<Vec<File>> {
     ])
 }
 
+/// Rules of one name must differ in a label, or `promtool check rules` calls them duplicates.
+fn scope_label(cell: &Cell) -> String {
+    Vec::from_iter(promql::matchers(&cell.scope).map(|(_, matcher)| matcher)).join(", ")
+}
+
+/// `labels`, with those that tell this rule and cell from all others.
+fn named(rule: Rule, cell: &Cell, mut labels: Value) -> Value {
+    labels["rule"] = rule.name().into();
+    if cell.scope != Scope::default() {
+        labels["scope"] = scope_label(cell).into();
+    }
+    labels
+}
+
+fn breach(rule: Rule, cell: &Cell) -> Value {
+    let labels = json!({ "rank": format!("{:02}", rule as u8), "summary": rule.summary(cell.threshold).as_printf() });
+    json!({ "record": BREACH, "expr": promql::condition(rule, cell), "labels": named(rule, cell, labels) })
+}
+
 fn alert(rule: Rule, cell: &Cell, console_url: &str) -> Value {
-    let definition = rule.definition();
+    let (definition, name) = (rule.definition(), quote(rule.name()));
     let runbook_path = format!("/runbooks#{}", rule.name());
     let mut annotations = json!({
         "summary": format!("{{{{ printf {} $value }}}}", quote(&rule.summary(cell.threshold).as_printf())),
@@ -42,23 +75,50 @@ fn alert(rule: Rule, cell: &Cell, console_url: &str) -> Value {
         annotations["calls_path"] = CALLS_PATH.into();
     }
     if definition.kind.level() == Level::Tool {
-        let series =
-            format!(r#"printf "{LEADING_FAILURE}{{app=%q, env=%q, tool=%q}}" $labels.app $labels.env $labels.tool"#);
-        let sentence = r#"{{ .Labels.error_type }} in release {{ or .Labels.release "not set" }}"#;
-        annotations["leading"] = format!("{{{{ range {series} | query }}}}{sentence}{{{{ end }}}}").into();
+        annotations["leading"] = leading(&name).into();
     }
-    let mut labels =
-        json!({ "rule": rule.name(), "severity": <&str>::from(definition.severity), "console_url": console_url });
-    // Rules of one name must differ in a label, or `promtool check rules` calls them duplicates.
-    let scope: Vec<_> = promql::matchers(&cell.scope).map(|(_, matcher)| matcher).collect();
-    if !scope.is_empty() {
-        labels["scope"] = scope.join(", ").into();
-    }
+    let labels = json!({ "severity": <&str>::from(definition.severity), "console_url": console_url });
     json!({
         // The variant's name is the rule's name in the camel case that Prometheus alerts use.
         "alert": format!("Toolwatch{rule:?}"),
-        "expr": promql::condition(rule, cell),
-        "labels": labels,
+        "expr": format!("max by (app, env, tool) ({BREACH}{{rule={name}, scope={}}})", quote(&scope_label(cell))),
+        "labels": named(rule, cell, labels),
         "annotations": annotations,
     })
+}
+
+/// Fires from a subject's first breach until it has had none for `resolve_after`, with a collector listening.
+fn incident(settings: &Settings, console_url: &str) -> Value {
+    let hold = settings.resolve_after.as_secs().max(1);
+    let expr = format!(
+        "group by (app, env, tool) (last_over_time({BREACH}[{hold}s]))\n\
+         or group by (app, env, tool) (ALERTS{{alertname=\"{INCIDENT}\", app!=\"\"}}) and on () {}",
+        group(&promql::deaf(hold))
+    );
+    let breaches = format!(
+        r#"printf "{BREACH}{{app=%q, env=%q, tool=%q}}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank""#
+    );
+    let of_worst =
+        |template: &str| format!("{{{{ with {breaches} }}}}{{{{ with first . }}}}{template}{{{{ end }}}}{{{{ end }}}}");
+    let runbook_path = format!("/runbooks{}", of_worst("#{{ .Labels.rule }}"));
+    json!({
+        "alert": INCIDENT,
+        "expr": expr,
+        "labels": { "console_url": console_url },
+        "annotations": {
+            "summary": format!("{{{{ range {breaches} }}}}{{{{ printf .Labels.summary .Value }}}}\n{{{{ end }}}}"),
+            "leading": of_worst(&leading(".Labels.rule")),
+            "calls_path": CALLS_PATH,
+            "runbook_url": format!("{console_url}{runbook_path}"),
+            "runbook_path": runbook_path,
+        },
+    })
+}
+
+/// A template for the leading release and error type of the rule whose name the template expression `rule` gives.
+fn leading(rule: &str) -> String {
+    let series = format!(
+        r#"printf "{LEADING_FAILURE}{{app=%q, env=%q, tool=%q, rule=%q}}" $labels.app $labels.env $labels.tool {rule}"#
+    );
+    format!("{{{{ range {series} | query }}}}{LEADING}{{{{ end }}}}")
 }

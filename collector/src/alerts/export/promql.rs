@@ -1,7 +1,9 @@
 //! The catalogue in PromQL. Each expression yields the figure of its rule's summary, and needs no recording rule.
 
-use crate::alerts::catalogue::{Fault, Kind, Level, MINUTE, Rule, Signal, Threshold, URGENT, Window, spell};
-use crate::alerts::settings::{Cell, Scope};
+use crate::alerts::catalogue::{Fault, Kind, Level, MINUTE, Rule, Signal, Threshold, Window, spell};
+use crate::alerts::scope::Scope;
+use crate::alerts::settings::Cell;
+use crate::metrics::LOSSES;
 
 const STARTED: &str = "process_start_time_seconds";
 const TOOL: &str = "app, env, tool";
@@ -58,13 +60,39 @@ pub(super) fn condition(rule: Rule, cell: &Cell) -> String {
     expression
 }
 
-/// For each tool that failed lately, one series with the release and error type that failed most.
-pub(super) fn leading_failure() -> String {
-    let failures = selector(Signal::Failures, &Scope::default());
-    let top = |window| {
-        format!("topk by ({TOOL}) (1, {} > 0)", sum(&format!("{TOOL}, release, error_type"), &failures, window))
+/// For each tool in `scope`, one series with the release and error type that lead among what `rule` counts.
+pub(super) fn leading(rule: Rule, scope: &Scope) -> Option<String> {
+    let (signal, window) = rule.definition().kind.evidence()?;
+    let symptom = |name| series("toolwatch_tool_symptoms_total", scope, Some(("symptom", name)));
+    let causes = match signal {
+        Signal::Misses => symptom("deadline_missed"),
+        Signal::ValidationFailures => symptom("validation_failed"),
+        Signal::FailedRegistrations => symptom("registration_failed"),
+        Signal::NearDeadline | Signal::InvalidInput | Signal::Stale | Signal::Handled => symptom(signal.into()),
+        Signal::Failures | Signal::Calls | Signal::Timed | Signal::Registrations => selector(signal, scope),
     };
-    format!("{}\nor on ({TOOL})\n{}", top(URGENT), top(30 * MINUTE))
+    Some(format!("topk by ({TOOL}) (1, {} > 0)", sum(&format!("{TOOL}, release, error_type"), &causes, window)))
+}
+
+/// [`condition`], with the labels of [`leading`] where there are any.
+pub(super) fn explained_condition(rule: Rule, cell: &Cell) -> String {
+    let condition = condition(rule, cell);
+    let (Some(leading), Some((signal, _))) = (leading(rule, &cell.scope), rule.definition().kind.evidence()) else {
+        return condition;
+    };
+    // Every tool that can trip the rule, so that the join loses none.
+    let any =
+        format!("count by ({TOOL}) (last_over_time({}[{}]))", selector(signal, &cell.scope), spell(LONGEST_RANGE));
+    let causes = group(&format!("{leading}\nor on ({TOOL}) {any}"));
+    format!("{}\n+ on ({TOOL}) group_left (release, error_type) 0 * {causes}", group(&condition))
+}
+
+/// Some series while no collector listens, or one has done so for under `seconds`: a quiet tool then proves nothing.
+pub(super) fn deaf(seconds: u64) -> String {
+    format!(
+        "last_over_time(toolwatch_build_info[1d]) unless on () toolwatch_build_info\n\
+         or {STARTED} > time() - {seconds} and on (job, instance) toolwatch_build_info"
+    )
 }
 
 /// `expression` with one more label on each series.
@@ -109,7 +137,8 @@ fn measure(fault: Fault) -> String {
             ))
         ),
         Fault::Dropping { window } => {
-            let lost = r#"toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}"#;
+            let reasons = LOSSES.map(<&str>::from).join("|");
+            let lost = &format!(r#"toolwatch_spans_dropped_total{{reason=~"{reasons}"}}"#);
             format!("sum{}", group(&growth(lost, window)))
         }
         Fault::Behind => "max(toolwatch_spool_oldest_age_seconds)".to_owned(),
@@ -123,7 +152,7 @@ fn measure(fault: Fault) -> String {
 }
 
 fn selector(signal: Signal, scope: &Scope) -> String {
-    let outcome = |name: &str| ("toolwatch_tool_calls_total", Some(format!("outcome={}", quote(name))));
+    let outcome = |name| ("toolwatch_tool_calls_total", Some(("outcome", name)));
     let (metric, matcher) = match signal {
         Signal::Calls => ("toolwatch_tool_calls_total", None),
         Signal::Failures => ("toolwatch_tool_failures_total", None),
@@ -133,8 +162,13 @@ fn selector(signal: Signal, scope: &Scope) -> String {
         Signal::ValidationFailures => ("toolwatch_validation_failures_total", None),
         Signal::InvalidInput | Signal::Stale | Signal::Handled => outcome(signal.into()),
         Signal::Registrations => ("toolwatch_registrations_total", None),
-        Signal::FailedRegistrations => ("toolwatch_registrations_total", Some(r#"result="failed""#.to_owned())),
+        Signal::FailedRegistrations => ("toolwatch_registrations_total", Some(("result", "failed"))),
     };
+    series(metric, scope, matcher)
+}
+
+fn series(metric: &str, scope: &Scope, label: Option<(&str, &str)>) -> String {
+    let matcher = label.map(|(name, value)| format!("{name}={}", quote(value)));
     let matchers: Vec<_> = matchers(scope).map(|(_, matcher)| matcher).chain(matcher).collect();
     if matchers.is_empty() { metric.to_owned() } else { format!("{metric}{{{}}}", matchers.join(", ")) }
 }

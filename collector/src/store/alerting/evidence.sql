@@ -12,7 +12,7 @@ FROM
     FROM calls
     WHERE app = {app:String} AND environment = {environment:String} AND tool = {tool:String} AND NOT late
         AND time > now() - {window:UInt32} - 1800
-        AND toFloat64(now64(3)) - toFloat64(time) - duration_ns / 1e9 < {window:UInt32}
+        AND {age} < {window:UInt32}
         AND multiIf(
             {signal:String} = 'failures', spends_budget,
             {signal:String} = 'misses', outcome = 'deadline_missed',
@@ -26,7 +26,8 @@ FROM
     FROM spans
     WHERE {signal:String} = 'failed_registrations' AND record = 'register' AND other_attributes['toolwatch.registration'] = 'failed'
         AND app = {app:String} AND environment = {environment:String} AND tool = {tool:String} AND NOT late
-        AND time > now() - {window:UInt32}
+        AND time > now() - {window:UInt32} - 1800
+        AND {age} < {window:UInt32}
 )
 GROUP BY version, type
 ORDER BY sum(share) DESC, version, type

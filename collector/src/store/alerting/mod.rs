@@ -1,9 +1,13 @@
-//! What the built-in alert evaluator reads. A call counts at the time it ended, and late rows never count.
+//! What the built-in alert evaluator reads. A row counts from when it arrived, as it does in the metrics,
+//! and late rows never count.
 
 use clickhouse::Row;
 use serde::Deserialize;
 
 use super::{Error, Store};
+
+/// What `{age}` stands for: the seconds since a row of `calls` or `spans` arrived.
+const AGE: &str = include_str!("age.sql");
 
 /// One tool's weighted counts that fall in `window` and in no shorter window that was asked for.
 #[derive(Debug, Clone, Default, Row, Deserialize)]
@@ -37,7 +41,7 @@ pub(crate) struct Evidence {
 impl Store {
     /// Counts for every tool. `windows` are seconds before now, in ascending order.
     pub(crate) async fn alert_slices(&self, windows: &[u32]) -> Result<Vec<Slice>, Error> {
-        self.query(include_str!("slices.sql")).param("windows", windows).fetch_all().await
+        self.query(&include_str!("slices.sql").replace("{age}", AGE)).param("windows", windows).fetch_all().await
     }
 
     /// The leading release and error among a tool's rows that count towards `signal`, a field name of [`Slice`].
@@ -47,7 +51,7 @@ impl Store {
         signal: &str,
         window: u32,
     ) -> Result<Option<Evidence>, Error> {
-        self.query(include_str!("evidence.sql"))
+        self.query(&include_str!("evidence.sql").replace("{age}", AGE))
             .param("app", app)
             .param("environment", environment)
             .param("tool", tool)

@@ -1,10 +1,11 @@
--- `time` is a call's start, so the bound on it leaves half an hour for the call to run.
+-- `time` is a call's start, so the bound on it leaves half an hour for the call to run and arrive.
 SELECT CAST(a, 'String') AS app, CAST(e, 'String') AS environment, CAST(t, 'String') AS tool, * EXCEPT (a, e, t)
 FROM
 (
+    WITH {age} AS age
     SELECT
         app AS a, environment AS e, tool AS t,
-        arrayFirst(w -> toFloat64(now64(3)) - toFloat64(time) - duration_ns / 1e9 < w, {windows:Array(UInt32)}) AS window,
+        arrayFirst(w -> age < w, {windows:Array(UInt32)}) AS window,
         sum(weight) AS calls,
         sumIf(weight, spends_budget) AS failures,
         sumIf(weight, outcome = 'deadline_missed') AS misses,
@@ -22,9 +23,10 @@ FROM
 
     UNION ALL
 
+    WITH {age} AS age
     SELECT
         app AS a, environment AS e, tool AS t,
-        arrayFirst(w -> toFloat64(now64(3)) - toFloat64(time) < w, {windows:Array(UInt32)}) AS window,
+        arrayFirst(w -> age < w, {windows:Array(UInt32)}) AS window,
         0., 0., 0., 0., 0., 0., 0., 0., 0.,
         toFloat64(count()),
         toFloat64(countIf(other_attributes['toolwatch.registration'] = 'failed'))

@@ -15,10 +15,21 @@ groups:
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
-      summary: '{{ with index $values "worst" }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}{{ else }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.{{ end }}{{ end }}'
-      runbook_path: /runbooks#{{ or (index (index $values "worst").Labels "rule") "collector_down" }}
+      summary: |-
+        {{ with (index $values "tool_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "fast_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "slow_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "deadline_misses") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "near_deadline") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "invalid_input") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "validation_failures") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "stale_calls") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "failed_registrations") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "handled_jump") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}
+      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}#tool_down{{ else if (index $values "fast_burn").Labels }}#fast_burn{{ else if (index $values "slow_burn").Labels }}#slow_burn{{ else if (index $values "deadline_misses").Labels }}#deadline_misses{{ else if (index $values "near_deadline").Labels }}#near_deadline{{ else if (index $values "invalid_input").Labels }}#invalid_input{{ else if (index $values "validation_failures").Labels }}#validation_failures{{ else if (index $values "stale_calls").Labels }}#stale_calls{{ else if (index $values "failed_registrations").Labels }}#failed_registrations{{ else if (index $values "handled_jump").Labels }}#handled_jump{{ end }}
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ with (index $values "leading").Labels }}{{ index . "error_type" }} in release {{ or (index . "release") "not set" }}{{ end }}'
+      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "fast_burn").Labels }}{{ with (index $values "fast_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "slow_burn").Labels }}{{ with (index $values "slow_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "deadline_misses").Labels }}{{ with (index $values "deadline_misses") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "near_deadline").Labels }}{{ with (index $values "near_deadline") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "invalid_input").Labels }}{{ with (index $values "invalid_input") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "validation_failures").Labels }}{{ with (index $values "validation_failures") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "stale_calls").Labels }}{{ with (index $values "stale_calls") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "failed_registrations").Labels }}{{ with (index $values "failed_registrations") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "handled_jump").Labels }}{{ with (index $values "handled_jump") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}'
     notification_settings:
       receiver: toolwatch-slack
       group_by:
@@ -29,7 +40,7 @@ groups:
       - tool
       group_wait: 5s
       group_interval: 1m
-      repeat_interval: 24h
+      repeat_interval: 120h
     data:
     - refId: firing
       datasourceUid: toolwatch-prometheus
@@ -45,400 +56,9 @@ groups:
         instant: true
         range: false
         expr: |-
-          max by (app, env, tool, severity) (
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                      )
-                      unless resets(toolwatch_tool_failures_total[2m]) > 0
-                      or increase(toolwatch_tool_failures_total[2m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[2m]) > 0
-                      or increase(toolwatch_tool_calls_total[2m])
-                    )
-                    >= 0.5
-                  )
-                ), "rule", "tool_down", "", "")
-              ), "severity", "critical", "", "")
-            ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                      )
-                      unless resets(toolwatch_tool_failures_total[10m]) > 0
-                      or increase(toolwatch_tool_failures_total[10m])
-                    ) >= 20)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.144
-                  )
-                  and
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[5m]) > 0
-                    or increase(toolwatch_tool_failures_total[5m])
-                  )
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[5m]) > 0
-                    or increase(toolwatch_tool_calls_total[5m])
-                  )
-                  >= 0.144
-                ), "rule", "fast_burn", "", "")
-              ), "severity", "critical", "", "")
-            ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_failures_total[10m]) > 0
-                      or increase(toolwatch_tool_failures_total[10m])
-                    ) >= 50)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.06
-                  )
-                  and
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  )
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.06
-                ), "rule", "slow_burn", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.05
-                  )
-                ), "rule", "deadline_misses", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
-                        or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_near_deadline_calls_total[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
-                        or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
-                      or increase(toolwatch_tool_duration_seconds_count[10m])
-                    )
-                    >= 0.05
-                  )
-                ), "rule", "near_deadline", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.2
-                  )
-                ), "rule", "invalid_input", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
-                        or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_validation_failures_total[10m]) > 0
-                      or increase(toolwatch_validation_failures_total[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.2
-                  )
-                ), "rule", "validation_failures", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.05
-                  )
-                ), "rule", "stale_calls", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
-                        or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
-                      or increase(toolwatch_registrations_total{result="failed"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
-                        or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_registrations_total[10m]) > 0
-                      or increase(toolwatch_registrations_total[10m])
-                    )
-                    >= 0.1
-                  )
-                ), "rule", "failed_registrations", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)", "", "")
-            or on (app, env, tool, severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    ) >= 20)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    -
-                    (
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
-                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
-                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                        )
-                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                      )
-                      -
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                        )
-                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                      )
-                    )
-                    /
-                    ((
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                        )
-                        unless resets(toolwatch_tool_calls_total[10m]) > 0
-                        or increase(toolwatch_tool_calls_total[10m])
-                      )
-                      -
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                        )
-                        unless resets(toolwatch_tool_calls_total[10m]) > 0
-                        or increase(toolwatch_tool_calls_total[10m])
-                      )
-                    ) >= 20)
-                    >= 0.3
-                  )
-                ), "rule", "handled_jump", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)", "", "")
-          )
-    - refId: worst
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: worst
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_replace((
-            label_replace((
-              label_replace((
+          label_join((
+            group by (app, env, tool) (
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -461,13 +81,9 @@ groups:
                   )
                   >= 0.5
                 )
-              ), "rule", "tool_down", "", "")
-            ), "severity", "critical", "", "")
-          ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -511,13 +127,9 @@ groups:
                   or increase(toolwatch_tool_calls_total[5m])
                 )
                 >= 0.144
-              ), "rule", "fast_burn", "", "")
-            ), "severity", "critical", "", "")
-          ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -561,13 +173,9 @@ groups:
                   or increase(toolwatch_tool_calls_total[10m])
                 )
                 >= 0.06
-              ), "rule", "slow_burn", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -590,13 +198,9 @@ groups:
                   )
                   >= 0.05
                 )
-              ), "rule", "deadline_misses", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -619,13 +223,9 @@ groups:
                   )
                   >= 0.05
                 )
-              ), "rule", "near_deadline", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -648,13 +248,9 @@ groups:
                   )
                   >= 0.2
                 )
-              ), "rule", "invalid_input", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -677,13 +273,9 @@ groups:
                   )
                   >= 0.2
                 )
-              ), "rule", "validation_failures", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -706,13 +298,9 @@ groups:
                   )
                   >= 0.05
                 )
-              ), "rule", "stale_calls", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -735,13 +323,9 @@ groups:
                   )
                   >= 0.1
                 )
-              ), "rule", "failed_registrations", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)", "", "")
-          or on (app, env, tool, severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
@@ -808,16 +392,354 @@ groups:
                   ) >= 20)
                   >= 0.3
                 )
-              ), "rule", "handled_jump", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)", "", "")
-    - refId: leading
+              )
+              or
+              last_over_time((
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      )
+                      unless resets(toolwatch_tool_failures_total[2m]) > 0
+                      or increase(toolwatch_tool_failures_total[2m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[2m]) > 0
+                      or increase(toolwatch_tool_calls_total[2m])
+                    )
+                    >= 0.5
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                      )
+                      unless resets(toolwatch_tool_failures_total[10m]) > 0
+                      or increase(toolwatch_tool_failures_total[10m])
+                    ) >= 20)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.144
+                  )
+                  and
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[5m]) > 0
+                    or increase(toolwatch_tool_failures_total[5m])
+                  )
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[5m]) > 0
+                    or increase(toolwatch_tool_calls_total[5m])
+                  )
+                  >= 0.144
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
+                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_failures_total[10m]) > 0
+                      or increase(toolwatch_tool_failures_total[10m])
+                    ) >= 50)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.06
+                  )
+                  and
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  )
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.06
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.05
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
+                        or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_near_deadline_calls_total[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
+                        or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
+                      or increase(toolwatch_tool_duration_seconds_count[10m])
+                    )
+                    >= 0.05
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.2
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
+                        or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_validation_failures_total[10m]) > 0
+                      or increase(toolwatch_validation_failures_total[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.2
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    >= 0.05
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
+                        or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
+                      or increase(toolwatch_registrations_total{result="failed"}[10m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
+                        or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_registrations_total[10m]) > 0
+                      or increase(toolwatch_registrations_total[10m])
+                    )
+                    >= 0.1
+                  )
+                )
+                or
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                    ) >= 20)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    -
+                    (
+                      sum by (app, env, tool) (
+                        (
+                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
+                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
+                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                        )
+                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                      )
+                      -
+                      sum by (app, env, tool) (
+                        (
+                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                        )
+                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                      )
+                    )
+                    /
+                    ((
+                      sum by (app, env, tool) (
+                        (
+                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                        )
+                        unless resets(toolwatch_tool_calls_total[10m]) > 0
+                        or increase(toolwatch_tool_calls_total[10m])
+                      )
+                      -
+                      sum by (app, env, tool) (
+                        (
+                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                        )
+                        unless resets(toolwatch_tool_calls_total[10m]) > 0
+                        or increase(toolwatch_tool_calls_total[10m])
+                      )
+                    ) >= 20)
+                    >= 0.3
+                  )
+                )
+              )[60s:10s])
+            )
+          ), "subject", "/", "app", "env", "tool")
+    - refId: tool_down
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
         from: 600
         to: 0
       model:
-        refId: leading
+        refId: tool_down
         datasource:
           type: prometheus
           uid: toolwatch-prometheus
@@ -825,49 +747,627 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+          label_join((
+            label_replace((
               (
-                toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
               )
-              unless resets(toolwatch_tool_failures_total[2m]) > 0
-              or increase(toolwatch_tool_failures_total[2m])
-            ) > 0)
-            or on (app, env, tool)
-            topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[2m]) > 0
+                  or increase(toolwatch_tool_failures_total[2m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
+              )
+            ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: fast_burn
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: fast_burn
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
               (
-                toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.144
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[5m]) > 0
+                  or increase(toolwatch_tool_calls_total[5m])
+                )
+                >= 0.144
               )
-              unless resets(toolwatch_tool_failures_total[10m]) > 0
-              or increase(toolwatch_tool_failures_total[10m])
-            ) > 0)
-          ), "severity", "critical", "", "")
-          or
-          label_replace((
-            topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
+              )
+            ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: slow_burn
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: slow_burn
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
               (
-                toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 50)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.06
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[10m]) > 0
+                  or increase(toolwatch_tool_failures_total[10m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[10m]) > 0
+                  or increase(toolwatch_tool_calls_total[10m])
+                )
+                >= 0.06
               )
-              unless resets(toolwatch_tool_failures_total[2m]) > 0
-              or increase(toolwatch_tool_failures_total[2m])
-            ) > 0)
-            or on (app, env, tool)
-            topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[10m]) > 0
+                  or increase(toolwatch_tool_failures_total[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
+              )
+            ), "summary", "Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: deadline_misses
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: deadline_misses
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
               (
-                toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.05
+                )
               )
-              unless resets(toolwatch_tool_failures_total[10m]) > 0
-              or increase(toolwatch_tool_failures_total[10m])
-            ) > 0)
-          ), "severity", "warning", "", "")
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="deadline_missed"} - toolwatch_tool_symptoms_total{symptom="deadline_missed"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]))
+              )
+            ), "summary", "Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: near_deadline
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: near_deadline
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
+                      or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_near_deadline_calls_total[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
+                      or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
+                    or increase(toolwatch_tool_duration_seconds_count[10m])
+                  )
+                  >= 0.05
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="near_deadline"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="near_deadline"} - toolwatch_tool_symptoms_total{symptom="near_deadline"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="near_deadline"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_near_deadline_calls_total[10m]))
+              )
+            ), "summary", "p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: invalid_input
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: invalid_input
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.2
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="invalid_input"} - toolwatch_tool_symptoms_total{symptom="invalid_input"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]))
+              )
+            ), "summary", "Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: validation_failures
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: validation_failures
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
+                      or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_validation_failures_total[10m]) > 0
+                    or increase(toolwatch_validation_failures_total[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.2
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="validation_failed"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="validation_failed"} - toolwatch_tool_symptoms_total{symptom="validation_failed"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="validation_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_validation_failures_total[10m]))
+              )
+            ), "summary", "Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: stale_calls
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: stale_calls
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.05
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="stale"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="stale"} - toolwatch_tool_symptoms_total{symptom="stale"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="stale"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="stale"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="stale"}[10m]))
+              )
+            ), "summary", "Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: failed_registrations
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: failed_registrations
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
+                      or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
+                    or increase(toolwatch_registrations_total{result="failed"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
+                      or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_registrations_total[10m]) > 0
+                    or increase(toolwatch_registrations_total[10m])
+                  )
+                  >= 0.1
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="registration_failed"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="registration_failed"} - toolwatch_tool_symptoms_total{symptom="registration_failed"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="registration_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_registrations_total{result="failed"}[10m]))
+              )
+            ), "summary", "Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: handled_jump
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: handled_jump
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  -
+                  (
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
+                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                    )
+                    -
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                    )
+                  )
+                  /
+                  ((
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    -
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                  ) >= 20)
+                  >= 0.3
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_symptoms_total{symptom="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                    or toolwatch_tool_symptoms_total{symptom="handled"} - toolwatch_tool_symptoms_total{symptom="handled"} offset 10m >= 0
+                    or toolwatch_tool_symptoms_total{symptom="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                  )
+                  unless resets(toolwatch_tool_symptoms_total{symptom="handled"}[10m]) > 0
+                  or increase(toolwatch_tool_symptoms_total{symptom="handled"}[10m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="handled"}[10m]))
+              )
+            ), "summary", "Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: condition
       datasourceUid: __expr__
@@ -895,8 +1395,10 @@ groups:
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
-      summary: '{{ with index $values "worst" }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}{{ else }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.{{ end }}{{ end }}'
-      runbook_path: /runbooks#{{ or (index (index $values "worst").Labels "rule") "collector_down" }}
+      summary: |-
+        {{ with (index $values "app_silent") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}
+      runbook_path: /runbooks{{ if (index $values "app_silent").Labels }}#app_silent{{ end }}
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
     notification_settings:
       receiver: toolwatch-slack
@@ -907,7 +1409,7 @@ groups:
       - env
       group_wait: 5s
       group_interval: 1m
-      repeat_interval: 24h
+      repeat_interval: 120h
     data:
     - refId: firing
       datasourceUid: toolwatch-prometheus
@@ -923,51 +1425,9 @@ groups:
         instant: true
         range: false
         expr: |-
-          max by (app, env, severity) (
-            label_replace((
-              label_replace((
-                label_replace((
-                  sum by (app, env) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  ) >= 500
-                  unless
-                  sum by (app, env) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  ) > 0
-                  unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
-                ), "rule", "app_silent", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "App silent: %.0f calls in 6h (threshold 500), and none in the last 30m", "", "")
-          )
-    - refId: worst
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: worst
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_replace((
-            label_replace((
-              label_replace((
+          label_join((
+            group by (app, env) (
+              (
                 sum by (app, env) (
                   (
                     toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
@@ -988,9 +1448,73 @@ groups:
                   or increase(toolwatch_tool_calls_total[10m])
                 ) > 0
                 unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
-              ), "rule", "app_silent", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "App silent: %.0f calls in 6h (threshold 500), and none in the last 30m", "", "")
+              )
+              or
+              last_over_time((
+                (
+                  sum by (app, env) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  ) >= 500
+                  unless
+                  sum by (app, env) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  ) > 0
+                  unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
+                )
+              )[60s:10s])
+            )
+          ), "subject", "/", "app", "env")
+    - refId: app_silent
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: app_silent
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              sum by (app, env) (
+                (
+                  toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                  or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                  or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                )
+                unless resets(toolwatch_tool_calls_total[10m]) > 0
+                or increase(toolwatch_tool_calls_total[10m])
+              ) >= 500
+              unless
+              sum by (app, env) (
+                (
+                  toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
+                  or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
+                  or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                )
+                unless resets(toolwatch_tool_calls_total[10m]) > 0
+                or increase(toolwatch_tool_calls_total[10m])
+              ) > 0
+              unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
+            ), "summary", "App silent: %.0f calls in 6h (threshold 500), and none in the last 30m", "", "")
+          ), "subject", "/", "app", "env")
+          or on () vector(0)
     - refId: condition
       datasourceUid: __expr__
       relativeTimeRange:
@@ -1017,8 +1541,14 @@ groups:
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
-      summary: '{{ with index $values "worst" }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}{{ else }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.{{ end }}{{ end }}'
-      runbook_path: /runbooks#{{ or (index (index $values "worst").Labels "rule") "collector_down" }}
+      summary: |-
+        {{ with (index $values "collector_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "collector_dropping") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "collector_behind") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "store_unreachable") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ if not (index $values "firing").Value }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.
+        {{ end }}
+      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}#collector_down{{ else if (index $values "collector_dropping").Labels }}#collector_dropping{{ else if (index $values "collector_behind").Labels }}#collector_behind{{ else if (index $values "store_unreachable").Labels }}#store_unreachable{{ end }}
     notification_settings:
       receiver: toolwatch-slack
       group_by:
@@ -1026,7 +1556,7 @@ groups:
       - alertname
       group_wait: 5s
       group_interval: 1m
-      repeat_interval: 24h
+      repeat_interval: 120h
     data:
     - refId: firing
       datasourceUid: toolwatch-prometheus
@@ -1042,80 +1572,45 @@ groups:
         instant: true
         range: false
         expr: |-
-          max by (severity) (
-            label_replace((
-              label_replace((
-                label_replace((
-                  count(
-                    (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                    and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                    or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-                  ) >= 1
-                ), "rule", "collector_down", "", "")
-              ), "severity", "critical", "", "")
-            ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
-            or on (severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  sum(
-                    (
-                      toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                      or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                      or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                    )
-                    unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                    or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-                  ) >= 1
-                ), "rule", "collector_dropping", "", "")
-              ), "severity", "critical", "", "")
-            ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
-            or on (severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  max(toolwatch_spool_oldest_age_seconds) >= 120
-                ), "rule", "collector_behind", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)", "", "")
-            or on (severity)
-            label_replace((
-              label_replace((
-                label_replace((
-                  count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-                ), "rule", "store_unreachable", "", "")
-              ), "severity", "warning", "", "")
-            ), "summary", "ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)", "", "")
-          )
-    - refId: worst
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: worst
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_replace((
-            label_replace((
-              label_replace((
+          group by () (
+            (
+              count(
+                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                and max_over_time(up[1m]) == 0 and up offset 1m == 0
+                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+              ) >= 1
+            )
+            or
+            (
+              sum(
+                (
+                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                )
+                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+              ) >= 1
+            )
+            or
+            (
+              max(toolwatch_spool_oldest_age_seconds) >= 120
+            )
+            or
+            (
+              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
+            )
+            or
+            last_over_time((
+              (
                 count(
                   (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
                   and max_over_time(up[1m]) == 0 and up offset 1m == 0
                   or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
                 ) >= 1
-              ), "rule", "collector_down", "", "")
-            ), "severity", "critical", "", "")
-          ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
-          or on (severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 sum(
                   (
                     toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
@@ -1125,25 +1620,101 @@ groups:
                   unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
                   or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
                 ) >= 1
-              ), "rule", "collector_dropping", "", "")
-            ), "severity", "critical", "", "")
-          ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
-          or on (severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 max(toolwatch_spool_oldest_age_seconds) >= 120
-              ), "rule", "collector_behind", "", "")
-            ), "severity", "warning", "", "")
-          ), "summary", "Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)", "", "")
-          or on (severity)
-          label_replace((
-            label_replace((
-              label_replace((
+              )
+              or
+              (
                 count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-              ), "rule", "store_unreachable", "", "")
-            ), "severity", "warning", "", "")
+              )
+            )[60s:10s])
+          )
+    - refId: collector_down
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_down
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            count(
+              (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+              and max_over_time(up[1m]) == 0 and up offset 1m == 0
+              or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+            ) >= 1
+          ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
+          or on () vector(0)
+    - refId: collector_dropping
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_dropping
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            sum(
+              (
+                toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+              )
+              unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+              or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+            ) >= 1
+          ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
+          or on () vector(0)
+    - refId: collector_behind
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_behind
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            max(toolwatch_spool_oldest_age_seconds) >= 120
+          ), "summary", "Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)", "", "")
+          or on () vector(0)
+    - refId: store_unreachable
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: store_unreachable
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
           ), "summary", "ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)", "", "")
+          or on () vector(0)
     - refId: condition
       datasourceUid: __expr__
       relativeTimeRange:

@@ -15,14 +15,15 @@ templates:
 
     {{ define "toolwatch.text" -}}
     {{ range .Alerts.Firing -}}
-    {{ template "toolwatch.escape" .Annotations.summary }} <{{ .Labels.console_url }}{{ .Annotations.runbook_path }}|Runbook>
-    {{ else -}}
-    No rule trips any more.
+    {{ or .Annotations.summary "No rule trips at this moment, but the incident is still open." | reReplaceAll "\n$" "" }}
+    {{ with .Annotations.leading }}Leading: `{{ template "toolwatch.escape" . }}`
     {{ end -}}
+    <{{ .Labels.console_url }}{{ .Annotations.runbook_path }}|Runbook>
+    {{- else -}}
+    No rule trips any more.
+    {{- end -}}
     {{ with index .Alerts 0 -}}
-    {{ if eq $.Status "firing" }}{{ with .Annotations.leading }}Leading failure: `{{ template "toolwatch.escape" . }}`
-    {{ end }}{{ end -}}
-    {{ if .Labels.app }}<{{ .Labels.console_url }}{{ template "toolwatch.escape" .Annotations.calls_path }}|Calls>{{ end -}}
+    {{ if .Labels.app }}  <{{ .Labels.console_url }}{{ template "toolwatch.escape" .Annotations.calls_path }}|Calls>{{ end -}}
     {{ end -}}
     {{ end }}
 contactPoints:

@@ -22,11 +22,12 @@ panels:
       FROM calls WHERE $where
       GROUP BY at ORDER BY at
   - title: Latency heat map
-    description: The top row holds the calls that missed their own deadline. Calls that spanned a page freeze are left out.
+    description: The top two rows mark each call's own deadline. Calls that spanned a page freeze are left out.
     style: heatmap
     size: [12, 9]
     sql: |
-      WITH if(outcome = 'deadline_missed', -1, duration_ns / 1e9) AS seconds
+      WITH outcome = 'deadline_missed' AS missed, deadline_ms > 0 AND duration_ns > deadline_ms * 800000 AS near,
+        if(missed OR near, -1, duration_ns / 1e9) AS seconds
       SELECT $__timeInterval(time) AS at,
         sumIf(weight, seconds >= 0 AND seconds < 0.1) AS "under 0.1 s",
         sumIf(weight, seconds >= 0.1 AND seconds < 0.2) AS "0.1 to 0.2 s",
@@ -34,9 +35,9 @@ panels:
         sumIf(weight, seconds >= 0.5 AND seconds < 1) AS "0.5 to 1 s",
         sumIf(weight, seconds >= 1 AND seconds < 2) AS "1 to 2 s",
         sumIf(weight, seconds >= 2 AND seconds < 5) AS "2 to 5 s",
-        sumIf(weight, seconds >= 5 AND seconds < 8) AS "5 to 8 s",
-        sumIf(weight, seconds >= 8) AS "8 s to deadline",
-        sumIf(weight, seconds < 0) AS "PAST DEADLINE"
+        sumIf(weight, seconds >= 5) AS "5 s or more",
+        sumIf(weight, near AND NOT missed) AS "over 80% of deadline",
+        sumIf(weight, missed) AS "PAST DEADLINE"
       FROM calls WHERE NOT frozen AND $where
       GROUP BY at ORDER BY at
   - title: Latency against the deadline
