@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::scenarios::{CONFIG, Event, SCENARIOS, Scenario};
-use crate::services::{exported, list, promtool, read};
+use crate::services::{BOTH, exported, list, promtool, read};
 use crate::slack::Slack;
 use crate::support::{Collector, Engine, eventually};
 
@@ -56,7 +56,7 @@ fn all_three_routes_trip_the_same_rules_with_the_same_figures_and_causes() {
     let checks =
         expected.iter().map(|(name, alerts)| json!({ "eval_time": "7h", "alertname": name, "exp_alerts": alerts }));
     let test = json!({ "interval": format!("{STEP}s"), "input_series": input_series(), "alert_rule_test": Vec::from_iter(checks) });
-    promtool(export.path(), "7h", &[test]);
+    promtool(export.path(), BOTH, "7h", &[test]);
 }
 
 /// What the real binary fires for the scenarios, once that is what they expect and Slack has heard of each tool.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::grafana_stand_in;
 use crate::prometheus::scraped;
-use crate::services::{Service, exported, promtool};
+use crate::services::{BOTH, Service, exported, promtool};
 use crate::slack::{Slack, assert_holds};
 use crate::support::{Collector, call, eventually, span};
 use crate::traffic::{fail, recover, send};
@@ -86,7 +86,7 @@ fn an_incident_outlasts_a_lull_and_a_restart() {
         open("grafana_tool", &lull, &through_the_lull),
         open("ToolwatchIncident", &away, &[("2m", 1), ("6m30s", 1), ("7m30s", 1), ("8m30s", 0)]),
     ];
-    promtool(exported(CONSOLE).path(), "30s", &tests);
+    promtool(exported(CONSOLE).path(), BOTH, "30s", &tests);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn each_fault_of_the_collector_has_its_figure_and_its_runbook() {
             ),
         ),
     ];
-    promtool(exported(CONSOLE).path(), "30s", &tests);
+    promtool(exported(CONSOLE).path(), BOTH, "30s", &tests);
 }
 
 #[test]
@@ -163,5 +163,5 @@ fn in_grafana_a_tool_with_no_environment_keeps_its_own_figures() {
     ];
     let check = json!({ "eval_time": "30s", "alertname": "grafana_tool", "exp_alerts": alerts });
     let test = json!({ "interval": "30s", "input_series": scraped(&series), "alert_rule_test": [check] });
-    promtool(exported(CONSOLE).path(), "30s", &[test]);
+    promtool(exported(CONSOLE).path(), BOTH, "30s", &[test]);
 }

@@ -1,16 +1,32 @@
 //! The metric routes: what only scraping can get wrong.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
-use crate::services::{exported, promtool};
+use crate::files::repository;
+use crate::services::{RULES, exported, grafana_rules, list, promtool};
+
+/// The rules that Grafana's queries show as tripped. As rules at every step, they would take promtool a minute.
+static IN_GRAFANA: LazyLock<String> = LazyLock::new(|| {
+    let rules = grafana_rules(&repository().join("dashboards"));
+    let queries = rules.iter().flat_map(|rule| list(&rule["data"])).filter(|query| query["refId"] != "firing");
+    let tripped = queries.filter_map(|query| {
+        Some(format!(
+            r#"label_replace(({}) > 0, "rule", {}, "", "")"#,
+            query["model"]["expr"].as_str()?,
+            query["refId"]
+        ))
+    });
+    Vec::from_iter(tripped).join(" or ")
+});
 
 /// A promtool test of twenty minutes in samples 30 s apart. `expected` lists the rules that fire at given times.
 fn case(name: &str, series: &[(&str, &str)], expected: &[(&str, &[&str])]) -> Value {
     let checks = expected.iter().flat_map(|(time, rules)| {
         let samples: Vec<_> =
             rules.iter().map(|rule| json!({ "labels": format!("{{rule='{rule}'}}"), "value": 1 })).collect();
-        let in_grafana = r#"label_replace({__name__=~"grafana:.+", summary!=""}, "rule", "$1", "__name__", ".*:(.+)")"#;
-        ["ALERTS{rule!=''}", in_grafana]
+        ["ALERTS{rule!=''}", &IN_GRAFANA]
             .map(|alerts| json!({ "expr": format!("count by (rule) ({alerts})"), "eval_time": time, "exp_samples": samples }))
     });
     json!({ "name": name, "interval": "30s", "input_series": scraped(series), "promql_expr_test": checks.collect::<Vec<_>>() })
@@ -95,5 +111,5 @@ fn restarts_gaps_and_collector_faults_trip_the_right_rules() {
             &[("10m", none), ("11m30s", &["store_unreachable"]), ("13m", &["store_unreachable", "collector_behind"])],
         ),
     ];
-    promtool(exported("").path(), "30s", &tests);
+    promtool(exported("").path(), &[RULES], "30s", &tests);
 }

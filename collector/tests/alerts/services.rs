@@ -9,7 +9,10 @@ use tempfile::TempDir;
 use crate::grafana_stand_in;
 use crate::support::{Process, client, eventually, free_port, toolwatch};
 
-const RULES: &str = "prometheus/toolwatch.rules.yml";
+pub(crate) const RULES: &str = "prometheus/toolwatch.rules.yml";
+/// Grafana's rules as Prometheus can run them.
+const GRAFANA_RULES: &str = "grafana.rules.yml";
+pub(crate) const BOTH: &[&str] = &[RULES, GRAFANA_RULES];
 
 /// A folder with both exports for this config, in `grafana/` and `prometheus/`.
 pub(crate) fn exported(config: &str) -> TempDir {
@@ -18,6 +21,7 @@ pub(crate) fn exported(config: &str) -> TempDir {
     for target in ["grafana", "prometheus"] {
         succeed(toolwatch().args(["export", target, "--out", target, "--config", "toolwatch.toml"]).current_dir(&dir));
     }
+    std::fs::write(dir.path().join(GRAFANA_RULES), grafana_stand_in::rules(dir.path()).to_string()).unwrap();
     dir
 }
 
@@ -42,16 +46,10 @@ pub(crate) fn succeed(command: &mut Command) -> String {
     stdout
 }
 
-/// The exported rules for Prometheus, and those for Grafana as Prometheus can run them.
-fn rule_files(export: &Path) -> [&'static str; 2] {
-    std::fs::write(export.join("grafana.rules.yml"), grafana_stand_in::rules(export).to_string()).unwrap();
-    [RULES, "grafana.rules.yml"]
-}
-
-/// Runs `promtool test rules` on the rules of both exports, evaluating them every `step`.
+/// Runs `promtool test rules` on these rule files, evaluating them every `step`.
 #[track_caller]
-pub(crate) fn promtool(export: &Path, step: &str, tests: &[Value]) {
-    let file = json!({ "rule_files": rule_files(export), "evaluation_interval": step, "tests": tests });
+pub(crate) fn promtool(export: &Path, rule_files: &[&str], step: &str, tests: &[Value]) {
+    let file = json!({ "rule_files": rule_files, "evaluation_interval": step, "tests": tests });
     std::fs::write(export.join("test.yml"), serde_norway::to_string(&file).unwrap()).unwrap();
     succeed(Command::new("promtool").args(["check", "rules", "--lint-fatal", RULES]).current_dir(export));
     succeed(Command::new("promtool").args(["test", "rules", "test.yml"]).current_dir(export));
@@ -88,7 +86,7 @@ impl Service {
         let targets = |address: &str| json!([{ "targets": [address.trim_start_matches("http://")] }]);
         let config = json!({
             "global": { "scrape_interval": "1s" },
-            "rule_files": rule_files(export),
+            "rule_files": BOTH,
             "scrape_configs": [{ "job_name": "toolwatch", "static_configs": targets(admin) }],
             "alerting": { "alertmanagers": Vec::from_iter(alertmanagers.iter().map(|it| json!({ "static_configs": targets(&it.address) }))) },
         });
