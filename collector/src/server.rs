@@ -11,10 +11,9 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use url::Url;
 
 use crate::alerts::{self, Alerts};
-use crate::config::Config;
+use crate::config::{Config, listener_url};
 use crate::engine::{Engine, Standalone};
 use crate::metrics::{Known, Metrics};
 use crate::pipeline::{Drain, Intake};
@@ -64,12 +63,6 @@ fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
     listen().with_context(|| format!("cannot listen on {address}; free that port, or choose another with {flag}"))
 }
 
-fn url_of(configured: Option<&Url>, address: SocketAddr) -> anyhow::Result<Url> {
-    let host =
-        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
-    configured.cloned().map_or_else(|| Ok(format!("http://{host}").parse()?), Ok)
-}
-
 impl Server {
     /// Starts everything. An outside ClickHouse need not be up: spans wait in the spool.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
@@ -114,10 +107,10 @@ impl Server {
             metrics: metrics.clone(),
             data_dir: config.data_dir.clone(),
             slack_webhook: config.slack_webhook.as_ref().map(|webhook| webhook.expose().to_owned()),
-            console_url: url_of(config.console_url.as_ref(), admin_addr)?,
+            console_url: listener_url(config.console_url.as_ref(), admin_addr)?,
         };
         let alerts = Alerts::start(context, stop_serving.clone())?;
-        let ingest_url = url_of(config.ingest_url.as_ref(), ingest_addr)?;
+        let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
         let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
         tokio::spawn(axum::serve(admin_listener, admin::router(state, metrics, readiness)).into_future());
 

@@ -19,7 +19,7 @@ const PAGES: [&str; 9] = ["/", "/tool", "/calls", "/errors", "/error", "/trace",
 struct Assets;
 
 /// The routes, for the admin listener to guard.
-pub fn router() -> Router {
+pub(super) fn router() -> Router {
     let page = get(async |headers: HeaderMap| asset("index.html", &headers));
     let files = get(async |Path(name): Path<String>, headers: HeaderMap| asset(&name, &headers));
     PAGES.iter().fold(Router::new(), |router, path| router.route(path, page.clone())).route("/console/{name}", files)

@@ -1,7 +1,7 @@
 //! The private listener: the console, the JSON API, metrics and health.
 
-pub mod api;
-pub mod console;
+mod api;
+mod console;
 mod guard;
 mod health;
 

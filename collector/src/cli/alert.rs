@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::export::console_url;
 use super::settings::ConfigArgs;
+use crate::config::listener_url;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -26,7 +26,8 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
         .slack_webhook
         .as_ref()
         .context("Slack is off; set --slack-webhook, TOOLWATCH_SLACK_WEBHOOK or `slack_webhook` in the config")?;
-    crate::alerts::send_test(webhook.expose(), &console_url(&config)?).await?;
+    let console = listener_url(config.console_url.as_ref(), config.admin_addr)?;
+    crate::alerts::send_test(webhook.expose(), &console).await?;
     println!("Slack accepted the test alert.");
     Ok(ExitCode::SUCCESS)
 }

@@ -1,15 +1,13 @@
 //! `toolwatch export`: dashboards and alert rules, with the configured thresholds.
 
-use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use url::Url;
 
 use super::settings::ConfigArgs;
 use crate::alerts::export;
-use crate::config::Config;
+use crate::config::listener_url;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -34,7 +32,9 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.load_logging("warn")?;
     let files = match args.target {
         Target::Grafana => export::grafana(&config.alerts, config.console_url.as_ref())?,
-        Target::Prometheus => export::prometheus(&config.alerts, &console_url(&config)?)?,
+        Target::Prometheus => {
+            export::prometheus(&config.alerts, &listener_url(config.console_url.as_ref(), config.admin_addr)?)?
+        }
     };
     for file in files {
         let path = args.out.join(&file.path);
@@ -46,13 +46,4 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
         println!("{}", path.display());
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Where links to the console lead when no collector is running to ask.
-pub(super) fn console_url(config: &Config) -> anyhow::Result<Url> {
-    let mut admin = config.admin_addr;
-    if admin.ip().is_unspecified() {
-        admin.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    Ok(config.console_url.clone().map_or_else(|| format!("http://{admin}").parse(), Ok)?)
 }

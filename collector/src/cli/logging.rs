@@ -33,7 +33,7 @@ pub(super) fn start(format: LogFormat, default_level: &str, otlp_endpoint: Optio
     };
     let mut layers = vec![lines.with_filter(ours(level)).boxed()];
     if let Some(endpoint) = otlp_endpoint {
-        let url = format!("{}/v1/traces", endpoint.as_str().trim_end_matches('/').trim_end_matches("/v1/traces"));
+        let url = crate::otlp::traces_url(endpoint.as_str());
         let exporter =
             SpanExporter::builder().with_http().with_endpoint(url).build().context("telemetry.otlp_endpoint")?;
         let resource = Resource::builder().with_service_name("toolwatch-collector").build();

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
-use crate::config;
+use crate::config::{self, Secret};
+use crate::lint::counted;
 
 const SCRIPT_ENDINGS: [&str; 3] = [".js", ".mjs", ".cjs"];
 
@@ -36,7 +37,7 @@ struct Upload {
     url: Url,
     /// The admin token, if the collector has one
     #[arg(long, env = "TOOLWATCH_ADMIN_TOKEN", hide_env_values = true)]
-    admin_token: Option<String>,
+    admin_token: Option<Secret>,
     /// Build folders to search for *.js.map, or single maps
     #[arg(required = true)]
     paths: Vec<PathBuf>,
@@ -72,8 +73,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         upload.send(&client, script, path).await.with_context(|| format!("cannot upload {}", path.display()))?;
         println!("{script}");
     }
-    let plural = if maps.len() == 1 { "" } else { "s" };
-    println!("Uploaded {} source map{plural} for {} {}.", maps.len(), upload.app, upload.release);
+    println!("Uploaded {} for {} {}.", counted(maps.len() as u64, "source map"), upload.app, upload.release);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -102,7 +102,7 @@ impl Upload {
             .query(&[("app", self.app.as_str()), ("release", &self.release), ("file", script)])
             .body(config::read_text(path)?);
         if let Some(token) = &self.admin_token {
-            request = request.bearer_auth(token);
+            request = request.bearer_auth(token.expose());
         }
         let response =
             request.send().await.context("no answer from the collector; --url must name its admin listener")?;

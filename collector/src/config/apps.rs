@@ -84,6 +84,7 @@ fn check_origin(origin: &str) -> anyhow::Result<()> {
     ensure!(!plain.contains('*'), "{origin:?}: a * can only stand for subdomains, as in \"https://*.shop.example\"");
     let parsed = Url::parse(&plain).with_context(|| format!("{origin:?} is not an origin"))?.origin();
     let sent = parsed.ascii_serialization();
-    ensure!(!parsed.is_tuple() || sent == plain, "{origin:?} is not how browsers send an origin; write {sent:?}");
+    let mended = if origin.contains("://*.") { sent.replacen("://", "://*.", 1) } else { sent.clone() };
+    ensure!(!parsed.is_tuple() || sent == plain, "{origin:?} is not how browsers send an origin; write {mended:?}");
     Ok(())
 }

@@ -92,6 +92,14 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(text.trim_start_matches('\u{FEFF}').to_owned())
 }
 
+/// Where a listener is reached: as configured, or else at the address that it is bound to.
+pub fn listener_url(configured: Option<&Url>, mut bound: SocketAddr) -> anyhow::Result<Url> {
+    if bound.ip().is_unspecified() {
+        bound.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    Ok(configured.cloned().map_or_else(|| format!("http://{bound}").parse(), Ok)?)
+}
+
 impl Config {
     /// Reads a TOML file.
     pub fn from_file(path: &Path) -> anyhow::Result<Self> {
@@ -101,7 +109,9 @@ impl Config {
             let start = error.span().map_or(0, |span| span.start);
             let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
             let key = text.lines().nth(line).and_then(|line| line.split_once('='));
-            let key = key.map(|(key, _)| format!(" ({})", key.trim())).unwrap_or_default();
+            // On a line that is not `key = value`, what comes before an `=` may be part of a secret.
+            let is_key = |key: &&str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+            let key = key.map(|(key, _)| key.trim()).filter(is_key).map(|key| format!(" ({key})")).unwrap_or_default();
             let cause = match error.message().rsplit_once(", expected ") {
                 Some((found, expected)) if found.starts_with("invalid type") => {
                     format!("wrong type; expected {expected}")
@@ -126,9 +136,20 @@ impl Config {
         ] {
             ensure!((least..=most).contains(&value), "{key} is {value}; it must be from {least} to {most}");
         }
-        if let Some(webhook) = &self.slack_webhook {
-            let is_web = Url::parse(webhook.expose()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
-            ensure!(is_web, "slack_webhook is not an http or https URL; copy the whole address from Slack");
+        let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+        ensure!(
+            self.slack_webhook
+                .as_ref()
+                .is_none_or(|webhook| Url::parse(webhook.expose()).is_ok_and(|url| is_web(&url))),
+            "slack_webhook is not an http or https URL; copy the whole address from Slack"
+        );
+        // `host:4318` parses, as a URL whose scheme is `host`.
+        for (key, url) in [
+            ("console_url", &self.console_url),
+            ("ingest_url", &self.ingest_url),
+            ("telemetry.otlp_endpoint", &self.telemetry.otlp_endpoint),
+        ] {
+            ensure!(url.as_ref().is_none_or(is_web), "{key} must begin with http:// or https://");
         }
         self.alerts.validate(&Vec::from_iter(self.apps.keys().map(String::as_str)))
     }

@@ -16,7 +16,6 @@ use super::body::{self, Lease};
 use super::gate::Meter;
 use super::refusal::Refusal;
 use crate::config::DEFAULT_DEADLINE_DEVICES;
-
 use crate::otlp::{self, Encoding};
 use crate::pipeline::{Sender, prepare};
 

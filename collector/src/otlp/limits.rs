@@ -3,11 +3,11 @@
 use super::DecodeError;
 
 /// The most spans in a request.
-pub const MAX_SPANS: usize = 10_000;
+pub(super) const MAX_SPANS: usize = 10_000;
 /// The most list entries of every other kind in a request.
-pub const MAX_ITEMS: usize = 250_000;
+pub(super) const MAX_ITEMS: usize = 250_000;
 /// The deepest nesting of arrays and maps in an attribute value.
-pub const MAX_DEPTH: usize = 16;
+pub(super) const MAX_DEPTH: usize = 16;
 
 /// What a request has used so far.
 #[derive(Clone, Copy, Default)]

@@ -11,7 +11,7 @@ mod protobuf;
 mod reply;
 mod value;
 
-pub use limits::{MAX_DEPTH, MAX_ITEMS, MAX_SPANS};
+use limits::{MAX_DEPTH, MAX_ITEMS, MAX_SPANS};
 pub use reply::{error_body, success_body};
 
 use crate::model::SpanGroup;
@@ -47,15 +47,20 @@ pub enum DecodeError {
     /// The body is not OTLP.
     #[error("the body is not valid OTLP: {0}")]
     Malformed(String),
-    /// Over [`MAX_SPANS`].
+    /// Over `MAX_SPANS`.
     #[error("more than {MAX_SPANS} spans in one request; send smaller batches")]
     TooManySpans,
-    /// Over [`MAX_ITEMS`].
+    /// Over `MAX_ITEMS`.
     #[error("more than {MAX_ITEMS} attributes, events and links in one request; send smaller batches")]
     TooManyItems,
-    /// Over [`MAX_DEPTH`].
+    /// Over `MAX_DEPTH`.
     #[error("an attribute value is nested more than {MAX_DEPTH} deep")]
     TooDeep,
+}
+
+/// Where a backend takes spans, from its base URL or from that very address.
+pub fn traces_url(endpoint: &str) -> String {
+    format!("{}/v1/traces", endpoint.trim_end_matches('/').trim_end_matches("/v1/traces"))
 }
 
 /// Reads an `ExportTraceServiceRequest`.

@@ -19,7 +19,6 @@ pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 
 use crate::metrics::Metrics;
-
 use crate::spool::{Full, Spool};
 
 /// The half of the pipeline that a request waits for.

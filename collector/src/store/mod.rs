@@ -47,16 +47,6 @@ impl Store {
         Ok(Self { client, nodes: nodes.into(), compress: !address.is_local(), topology })
     }
 
-    /// The client, bound to the database.
-    pub fn client(&self) -> &Client {
-        &self.client
-    }
-
-    /// The database's name.
-    pub fn database(&self) -> &str {
-        &self.topology.database
-    }
-
     /// A read, capped so that it cannot starve inserts. Bind values with `param`.
     pub fn query(&self, sql: &str) -> Query {
         self.client

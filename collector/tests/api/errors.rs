@@ -1,7 +1,7 @@
 use std::fs;
 use std::net::TcpListener;
 use std::path::Path;
-use std::process::Output;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -13,10 +13,11 @@ fn thrown(message: &str, stack: &str) -> SpanBuilder {
     call.attr("exception.message", message).attr("exception.stacktrace", stack)
 }
 
-fn upload(collector: &Collector, release: &str, path: &Path) -> Output {
+fn upload(collector: &Collector, release: &str, path: &Path) -> Command {
     let mut command = toolwatch();
     command.args(["sourcemaps", "upload", "--app", "shop", "--release", release, "--url", &collector.admin]);
-    command.arg(path).output().unwrap()
+    command.arg(path);
+    command
 }
 
 /// Maps column 10 of a bundle's first line to line 2 of `source`, and column 40 to line 4.
@@ -69,12 +70,12 @@ fn stacks_resolve_through_the_maps_of_their_release_and_nothing_is_fetched() {
     fs::create_dir(dist.path().join("assets")).unwrap();
     let file = dist.path().join("assets/app.js.map");
     fs::write(&file, map("src/old.ts")).unwrap();
-    assert!(upload(&collector, "2", dist.path()).status.success());
+    assert!(upload(&collector, "2", dist.path()).output().unwrap().status.success());
     assert_eq!(top(), Value::Null);
 
-    assert!(upload(&collector, "1", dist.path()).status.success());
+    assert!(upload(&collector, "1", dist.path()).output().unwrap().status.success());
     fs::write(&file, format!("\u{feff}{}\r\n", map("src/pay.ts"))).unwrap();
-    assert!(upload(&collector, "1", dist.path()).status.success());
+    assert!(upload(&collector, "1", dist.path()).output().unwrap().status.success());
     let original = top();
     assert_eq!([&original["file"], &original["function"]], ["src/pay.ts", "charge"]);
     assert_eq!([&original["line"], &original["column"]], [2, 3]);
@@ -87,11 +88,24 @@ fn stacks_resolve_through_the_maps_of_their_release_and_nothing_is_fetched() {
 }
 
 #[test]
+fn an_upload_takes_the_token_as_the_collector_does() {
+    // As read from a file, with its line break.
+    let token = "a-token-of-good-length\n";
+    let collector = Collector::start_with("", &["--admin-token", token]);
+    let file = collector.dir.path().join("app.js.map");
+    fs::write(&file, map("src/pay.ts")).unwrap();
+    let without = upload(&collector, "1", &file).output().unwrap();
+    assert!(String::from_utf8_lossy(&without.stderr).contains("wants its admin token"), "{without:?}");
+    let with = upload(&collector, "1", &file).env("TOOLWATCH_ADMIN_TOKEN", token).output().unwrap();
+    assert!(with.status.success(), "{with:?}");
+}
+
+#[test]
 fn an_upload_that_cannot_work_says_why() {
     let collector = Collector::start("");
     let dist = tempfile::tempdir().unwrap();
     let refusal = |path: &Path| {
-        let output = upload(&collector, "1", path);
+        let output = upload(&collector, "1", path).output().unwrap();
         assert_eq!(output.status.code(), Some(2));
         String::from_utf8(output.stderr).unwrap()
     };

@@ -25,7 +25,7 @@ use super::State;
 type Answer = Result<axum::Json<serde_json::Value>, ApiError>;
 
 /// The routes, for the admin listener to guard.
-pub fn router(state: State) -> Router {
+pub(super) fn router(state: State) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     let routes = Router::new()
         .route("/calls", get(calls::list))

@@ -32,12 +32,7 @@ impl Store {
     pub async fn put_source_map(&self, app: &str, release: &str, file: &str, content: &str) -> Result<(), Error> {
         let bytes = content.len() as u64;
         let uploaded = Timestamp::now().as_microsecond();
-        let mut insert = self
-            .client()
-            .insert::<Upload<'_>>("source_maps")
-            .await?
-            .with_setting("async_insert", "0")
-            .with_setting("distributed_foreground_insert", "1");
+        let mut insert = self.writer().insert::<Upload<'_>>("source_maps").await?;
         insert.write(&Upload { app, release, file, content, bytes, uploaded }).await?;
         insert.end().await
     }

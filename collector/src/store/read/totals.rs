@@ -2,42 +2,26 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
+use strum::{EnumCount, IntoEnumIterator};
 
 use super::{Scope, rows};
 use crate::model::Outcome;
 use crate::store::{Error, Store};
 
-/// The outcomes in the order of the tables' enum.
-const STORED_OUTCOMES: [Outcome; 9] = [
-    Outcome::Ok,
-    Outcome::Stale,
-    Outcome::DeadlineMissed,
-    Outcome::Cancelled,
-    Outcome::Abandoned,
-    Outcome::InvalidInput,
-    Outcome::Thrown,
-    Outcome::Handled,
-    Outcome::ReturnedError,
-];
-
-/// Weighted calls by outcome. Serialises as whole numbers by name, zeros included.
+/// Weighted calls, indexed by each outcome's stored number. Serialises as whole numbers by name, zeros included.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-pub struct Outcomes([f64; 9]);
+pub struct Outcomes([f64; Outcome::COUNT]);
 
 impl Outcomes {
     /// The calls that ended so.
-    pub fn of(&self, wanted: Outcome) -> f64 {
-        self.iter().find(|(outcome, _)| *outcome == wanted).map_or(0.0, |(_, calls)| calls)
-    }
-
-    fn iter(&self) -> impl Iterator<Item = (Outcome, f64)> {
-        STORED_OUTCOMES.into_iter().zip(self.0)
+    pub fn of(&self, outcome: Outcome) -> f64 {
+        self.0[outcome as usize]
     }
 }
 
 impl Serialize for Outcomes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter().map(|(outcome, calls)| (outcome.as_str(), calls.round() as u64)))
+        serializer.collect_map(Outcome::iter().map(|outcome| (outcome.as_str(), self.of(outcome).round() as u64)))
     }
 }
 
