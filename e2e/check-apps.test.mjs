@@ -26,6 +26,15 @@ describe("check", { concurrency: 2 }, () => {
     assert.equal(/without its sandbox/.test(result.stderr), process.getuid() === 0);
   });
 
+  test("keeps the page's Content Security Policy in force", async (t) => {
+    const source = `read("stock", undefined, async () => (await fetch("/stock")).status);`;
+    for (const [policy, code, found] of [["default-src 'self'", 0, []], ["script-src 'self'; connect-src 'none'", 1, ["stock call_failed"]]]) {
+      const app = await serveApp(t, { source }, { headers: { "content-security-policy": `${policy}; report-uri /report` } });
+      assertFound(await check(app.url, ["--profile", "chrome"]), code, found);
+      if (code === 0) assert.ok(!app.requests.includes("POST /report"), "the check itself broke the policy");
+    }
+  });
+
   test("finds every fault planted in plain tools", async (t) => {
     const app = await serveApp(t, { file: "faulty.js" });
     assertFound(await check(app.url, [], { steps: visitBasket("outlives_basket") }), 1, [

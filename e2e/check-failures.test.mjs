@@ -75,6 +75,18 @@ describe("check", { concurrency: 2 }, () => {
     assertCouldNotRun(await check(app.url, [], { started }), /interrupted/);
   });
 
+  test("when it is killed while a tool holds the page", async (t) => {
+    const app = await serveApp(t, { source: `read("spins", undefined, async () => { await fetch("/spin"); for (;;); })` });
+    const started = (child) => eventually("the call", () => app.requests.includes("GET /spin")).then(() => child.kill("SIGKILL"));
+    assert.equal((await check(app.url, [], { started })).code, null);
+  });
+
+  test("with an --endpoint that answers 200 but is no collector", async (t) => {
+    const { url } = await serveApp(t, { source: ping });
+    const result = await check(url, ["--profile", "chrome", "--endpoint", url], { steps: [{ call: "ping" }] });
+    assertCouldNotRun(result, /answered 200 OK, and not in OTLP/);
+  });
+
   test("on plain HTTP, where the page gets no WebMCP", async (t) => {
     const { url } = await serveApp(t, { source: ping });
     const flags = "--host-resolver-rules='MAP * 127.0.0.1'";

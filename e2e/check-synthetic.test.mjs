@@ -28,6 +28,8 @@ describe("check", { concurrency: 2 }, () => {
       ["shop", "synthetic", "1.4.2", "glasses", "forecast", "ok", "passed"],
       ["shop", "synthetic", "1.4.2", "glasses", "place_order", "ok", "unchecked"],
     ]);
+    const moved = await serveApp(t, { source: "" }, { routes: { "/": (_, response) => response.writeHead(302, { location: app.url }).end() } });
+    assertFound(await check(moved.url, ["--endpoint", collector.ingest, "--key", "pk_check_test\n"], { steps }), 0, []);
     const refused = await check(app.url, ["--endpoint", collector.ingest, "--key", "pk_wrong"], { steps });
     assertCouldNotRun(refused, /did not take the scenario's calls \(40[13]/);
   });

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use rustix::process::{Pid, Signal, geteuid, kill_process_group, test_kill_process_group};
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::{sleep, timeout};
 
 use super::devtools::DevTools;
@@ -29,7 +30,7 @@ const FLAGS: [&str; 12] = [
     "--enable-features=WebMCP",
     // A restored page would keep tools that we have seen go.
     "--disable-features=BackForwardCache",
-    "--remote-debugging-port=0",
+    "--remote-debugging-pipe",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -39,6 +40,8 @@ const FLAGS: [&str; 12] = [
     "--no-first-run",
     "--no-default-browser-check",
 ];
+/// The browser takes its pipes as descriptors 3 and 4, which `Command` has no safe way to set.
+const MOVE_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 const START_LIMIT: Duration = Duration::from_secs(30);
 const CLOSE_LIMIT: Duration = Duration::from_secs(5);
 
@@ -47,7 +50,7 @@ pub(super) struct Browser {
     executable: PathBuf,
     child: Child,
     group: Pid,
-    address: Option<String>,
+    devtools: DevTools,
     /// Absent where the user's own profile is in use.
     scratch_profile: Option<TempDir>,
 }
@@ -71,8 +74,8 @@ impl Browser {
             }
         };
 
-        let mut command = Command::new(&executable);
-        command.args(FLAGS).arg(profile_flag);
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", MOVE_PIPES]).arg(&executable).args(FLAGS).arg(profile_flag);
         if let Some(scratch) = &scratch_profile {
             // A killed browser leaves its temporary files behind.
             command.env("TMPDIR", scratch.path());
@@ -82,46 +85,41 @@ impl Browser {
             command.arg("--no-sandbox");
         }
         command.arg("about:blank").process_group(0);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        let child = command.spawn().with_context(|| format!("could not start the browser {}", executable.display()))?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child =
+            command.spawn().with_context(|| format!("could not start the browser {}", executable.display()))?;
         let group = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
         let group = group.context("the browser has no process id")?;
-        Ok(Self { executable, child, group, address: None, scratch_profile })
+        let (to_browser, from_browser) =
+            child.stdin.take().zip(child.stdout.take()).context("the browser has no pipes")?;
+        Ok(Self { executable, child, group, devtools: DevTools::new(to_browser, from_browser), scratch_profile })
     }
 
-    /// Waits for the browser to announce its DevTools address, and connects.
-    pub(super) async fn connect(&mut self) -> anyhow::Result<DevTools> {
-        let mut log = BufReader::new(self.child.stderr.take().context("already connected")?);
-        let mut said = Vec::new();
-        let announcement = timeout(START_LIMIT, async {
-            let mut lines = (&mut log).lines();
-            while let Ok(Some(line)) = lines.next_line().await {
-                match line.strip_prefix("DevTools listening on ") {
-                    Some(address) => return Some(address.to_owned()),
-                    None => said.push(printable(&line)),
-                }
-            }
-            None
-        });
-        let Ok(Some(address)) = announcement.await else {
-            let hint = match self.scratch_profile {
-                Some(_) => "Is it Chrome or Chromium?",
-                None => "Is its profile open in another browser, or Chrome's default one?",
-            };
-            let last_words = said[said.len().saturating_sub(5)..].join("\n");
-            bail!("the browser {} did not start. {hint}\n{last_words}", self.executable.display());
+    /// Waits until the browser answers.
+    pub(super) async fn connect(&mut self) -> anyhow::Result<&mut DevTools> {
+        // Read all along, since a full pipe would stall the browser.
+        let log = tokio::spawn(last_words(self.child.stderr.take().context("already connected")?));
+        self.devtools.submit("Browser.getVersion", json!({}));
+        if let Ok(Ok(_)) = timeout(START_LIMIT, self.devtools.receive()).await {
+            return Ok(&mut self.devtools);
+        }
+        // A browser that is exiting closes its pipes before it has said why.
+        let _ = timeout(Duration::from_secs(1), self.child.wait()).await;
+        self.kill();
+        let said = timeout(CLOSE_LIMIT, log).await.ok().and_then(Result::ok).unwrap_or_default();
+        let hint = match self.scratch_profile {
+            Some(_) => "Is it Chrome or Chromium?",
+            None => "Is its profile open in another browser, or Chrome's default one?",
         };
-        // A full pipe would stall the browser.
-        tokio::spawn(async move { tokio::io::copy(&mut log, &mut tokio::io::sink()).await });
-        DevTools::connect(self.address.insert(address)).await
+        bail!("the browser {} did not start. {hint}\n{said}", self.executable.display())
     }
 
     /// Ends every process of the browser. The user's own profile gets the time to be saved.
     pub(super) async fn close(mut self) {
-        if let (Some(address), None) = (&self.address, &self.scratch_profile) {
+        if self.scratch_profile.is_none() {
             let _ = timeout(CLOSE_LIMIT, async {
-                DevTools::connect(address).await?.close_browser().await;
-                anyhow::Ok(self.child.wait().await?)
+                self.devtools.close_browser().await;
+                self.child.wait().await
             })
             .await;
         }
@@ -147,6 +145,16 @@ impl Drop for Browser {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// Reads the browser's log to its end, and gives the last few lines.
+async fn last_words(log: ChildStderr) -> String {
+    let (mut lines, mut last) = (BufReader::new(log).split(b'\n'), Vec::new());
+    while let Ok(Some(line)) = lines.next_segment().await {
+        last.push(printable(&String::from_utf8_lossy(&line)));
+        last.drain(..last.len().saturating_sub(5));
+    }
+    last.join("\n")
 }
 
 fn find(named: Option<&Path>) -> anyhow::Result<PathBuf> {

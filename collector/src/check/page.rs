@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use chromiumoxide::types::{Message, Response};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::devtools::DevTools;
+use super::devtools::{DevTools, Message};
 use super::observed::{Observed, exception, text};
 use super::{Options, Profile};
 
 const PAGE_SCRIPT: &str = include_str!("../../assets/check/page.generated.js");
 const SDK: &str = include_str!("../../assets/sdk/sdk.js");
+const SDK_FALLBACK: &str = include_str!("../../assets/sdk/sdk-fallback.js");
 /// Meta documents two marks of the glasses' user agent: `Greatwhite` and `; wv)`.
 const GLASSES_PLATFORM: &str = "Linux; Android 14; Greatwhite; wv";
 /// How long the tools and the network must rest before the page counts as ready.
@@ -25,12 +25,12 @@ pub(super) struct Page<'a> {
     pub(super) options: &'a Options,
     pub(super) seen: Observed,
     pub(super) browser_version: String,
-    devtools: DevTools,
+    devtools: &'a mut DevTools,
 }
 
 impl<'a> Page<'a> {
     /// Opens a blank tab, set up for the profile, that runs the SDK before any page's scripts.
-    pub(super) async fn new(devtools: DevTools, options: &'a Options) -> anyhow::Result<Self> {
+    pub(super) async fn new(devtools: &'a mut DevTools, options: &'a Options) -> anyhow::Result<Self> {
         let seen = Observed::default();
         let mut page = Self { options, seen, browser_version: String::new(), devtools };
         let version = page.command("Browser.getVersion", json!({})).await?;
@@ -47,10 +47,8 @@ impl<'a> Page<'a> {
         }
         page.command("WebMCP.enable", json!({})).await.with_context(|| page.no_webmcp())?;
         page.command("Runtime.addBinding", json!({ "name": "__toolwatchNote" })).await?;
-        // A strict policy refuses the SDK's wasm, and an injected copy has no fallback file to load.
-        page.command("Page.setBypassCSP", json!({ "enabled": true })).await?;
         page.run_on_load(PAGE_SCRIPT).await?;
-        page.run_on_load(SDK).await?;
+        page.run_on_load(&sdk_without_wasm()).await?;
         page.run_on_load(&invocation("start", json!(options.profile))).await?;
         page.emulate().await?;
         Ok(page)
@@ -161,7 +159,7 @@ impl<'a> Page<'a> {
         Ok(reply["result"]["value"].take())
     }
 
-    pub(super) async fn command(&mut self, method: &'static str, params: Value) -> anyhow::Result<Value> {
+    pub(super) async fn command(&mut self, method: &str, params: Value) -> anyhow::Result<Value> {
         let reply = self.command_within(self.options.timeout.max(COMMAND_LIMIT), method, params).await?;
         reply.with_context(|| format!("the page is not responding: {method} got no answer"))
     }
@@ -170,16 +168,16 @@ impl<'a> Page<'a> {
     pub(super) async fn command_within(
         &mut self,
         limit: Duration,
-        method: &'static str,
+        method: &str,
         params: Value,
     ) -> anyhow::Result<Option<Value>> {
-        let id = self.devtools.submit(method, params)?;
+        let id = self.devtools.submit(method, params);
         let end = Instant::now() + limit;
         while let Ok(message) = timeout_at(end, self.devtools.receive()).await {
-            if let Some(response) = self.take_in(message?)?.filter(|response| response.id == id) {
-                return match response.error {
+            if let Some(answer) = self.take_in(message?)?.filter(|answer| answer.id == Some(id)) {
+                return match answer.error {
                     Some(refusal) => Err(refusal).context(format!("the browser refused {method}")),
-                    None => Ok(Some(response.result.unwrap_or_default())),
+                    None => Ok(Some(answer.result)),
                 };
             }
         }
@@ -198,18 +196,32 @@ impl<'a> Page<'a> {
         Ok(true)
     }
 
-    fn take_in(&mut self, message: Message) -> anyhow::Result<Option<Response>> {
-        match message {
-            Message::Response(response) => return Ok(Some(response)),
-            // An open dialog stops the page. Agree to leave it, and to nothing else.
-            Message::Event(event) if event.method == "Page.javascriptDialogOpening" => {
-                let answer = json!({ "accept": event.params["type"] == "beforeunload" });
-                self.devtools.submit("Page.handleJavaScriptDialog", answer)?;
-            }
-            Message::Event(event) => self.seen.apply(&event.method, event.params)?,
+    /// Applies an event, or hands back the answer to a command.
+    fn take_in(&mut self, message: Message) -> anyhow::Result<Option<Message>> {
+        if message.id.is_some() {
+            return Ok(Some(message));
         }
+        // An open dialog stops the page. Agree to leave it, and to nothing else.
+        if message.method == "Page.javascriptDialogOpening" {
+            let answer = json!({ "accept": message.params["type"] == "beforeunload" });
+            self.devtools.submit("Page.handleJavaScriptDialog", answer);
+        }
+        self.seen.apply(&message.method, message.params)?;
         Ok(None)
     }
+}
+
+/// The SDK, with its core's JavaScript build standing in for the wasm. The page's Content Security
+/// Policy stays in force, and may allow neither wasm nor a request for the fallback file.
+fn sdk_without_wasm() -> String {
+    format!(
+        "{{
+          const currentScript = {{}};
+          ((document) => {{\n{SDK_FALLBACK}\n}})({{ currentScript }});
+          const Instance = function (_, imports) {{ this.exports = currentScript.core(imports); }};
+          ((WebAssembly) => {{\n{SDK}\n}})({{ Module: class {{}}, Instance }});
+        }}"
+    )
 }
 
 /// The source of a call into the script in `check-page/`. JSON keeps the argument data.

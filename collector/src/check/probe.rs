@@ -6,6 +6,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::call::{Call, Cancel, End, Input, Source};
+use super::devtools::Refusal;
 use super::observed::Tool;
 use super::page::Page;
 use super::report::{Report, ToolReport};
@@ -208,7 +209,7 @@ impl Prober<'_, '_> {
         // Another screen may have registered a tool that writes under the same name.
         self.permit(&live.descriptor)?;
         let call = match self.page.call(&live, input, Source::Derived, cancel).await {
-            Err(error) if error.is::<chromiumoxide::types::Error>() => {
+            Err(error) if error.is::<Refusal>() => {
                 return Err(Stop::Because("it went away between calls"));
             }
             other => other?,

@@ -1,6 +1,7 @@
-//! The scenario file: YAML, or JSON, which is YAML too.
+//! The scenario file, in YAML or JSON.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::de::value::MapAccessDeserializer;
@@ -19,9 +20,11 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Reads a scenario. An error names the line.
-    pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let scenario: Self = serde_norway::from_str(text)?;
+    /// Reads the text of the file at `path`. An error names the line.
+    pub fn parse(text: &str, path: &Path) -> anyhow::Result<Self> {
+        // The YAML parser reads most JSON, but not an emoji that is escaped as a surrogate pair.
+        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let scenario: Self = if is_json { serde_json::from_str(text)? } else { serde_norway::from_str(text)? };
         anyhow::ensure!(!scenario.steps.is_empty(), "the scenario has no steps");
         Ok(scenario)
     }
@@ -41,10 +44,16 @@ pub(super) enum Step {
 #[serde(deny_unknown_fields)]
 pub(super) struct Expectation {
     pub(super) outcome: Option<Outcome>,
+    #[serde(default, deserialize_with = "even_null")]
     pub(super) result: Option<Value>,
     pub(super) contains: Option<String>,
     #[serde(default, with = "humantime_serde")]
     pub(super) within: Option<Duration>,
+}
+
+/// `result: null` expects null, where serde would take it for no expectation.
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 impl fmt::Display for Step {
@@ -112,5 +121,31 @@ impl<'de> Deserialize<'de> for Step {
             }
         }
         deserializer.deserialize_map(StepVisitor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only_call(text: &str, name: &str) -> (Input, Expectation) {
+        match Scenario::parse(text, name.as_ref()).unwrap().steps.pop() {
+            Some(Step::Call { input, expect, .. }) => (input, expect),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn json_may_escape_an_emoji_and_its_errors_name_the_line() {
+        let (input, _) = only_call(r#"{"steps": [{"call": "say", "input": {"text": "\ud83d\ude00"}}]}"#, "a.json");
+        assert_eq!(input["text"], "😀");
+        let error = Scenario::parse("{\"steps\": [\n{\"gon\": \"say\"}]}", "a.json".as_ref()).unwrap_err().to_string();
+        assert!(error.contains("`gon`") && error.contains("line 2"), "{error}");
+    }
+
+    #[test]
+    fn a_null_result_is_an_expectation() {
+        let result = |expect| only_call(&format!("steps: [{{ call: say, expect: {expect} }}]"), "a.yaml").1.result;
+        assert_eq!([result("{ result: null }"), result("{}")], [Some(Value::Null), None]);
     }
 }

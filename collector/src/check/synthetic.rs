@@ -11,6 +11,7 @@ use super::record::{App, Record};
 use super::{Options, Profile, judge};
 use crate::lint::printable;
 use crate::model::{Device, Outcome, Span};
+use crate::otlp;
 
 /// A collector, and the app that the calls belong to.
 pub struct Destination {
@@ -23,8 +24,14 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Gives the number of calls sent.
-    pub(super) async fn send(&self, options: &Options, calls: &[Call], app: Option<&App>) -> anyhow::Result<usize> {
+    /// Gives the number of calls sent. `landed` is the page's address after any redirect.
+    pub(super) async fn send(
+        &self,
+        options: &Options,
+        landed: &Url,
+        calls: &[Call],
+        app: Option<&App>,
+    ) -> anyhow::Result<usize> {
         let messages = app.is_none_or(|app| app.error_messages);
         let calls = calls.iter().filter(|call| call.source == Source::Scenario);
         let spans: Vec<_> = calls.map(|call| span(call, messages)).collect();
@@ -39,17 +46,20 @@ impl Destination {
             "scopeSpans": [{ "scope": { "name": "toolwatch check" }, "spans": spans }],
         }]});
 
-        let base = self.endpoint.as_str().trim_end_matches('/').trim_end_matches("/v1/traces");
         let client = reqwest::Client::builder().timeout(Duration::from_secs(10)).build()?;
-        let mut request = client.post(format!("{base}/v1/traces")).json(&body);
+        let mut request = client.post(otlp::traces_url(self.endpoint.as_str())).json(&body);
         // The calls were made on the app's page, so an allow-list of origins should admit them.
-        request = request.header("origin", options.url.origin().ascii_serialization());
+        request = request.header("origin", landed.origin().ascii_serialization());
         if let Some(key) = &self.key {
             request = request.header("x-toolwatch-key", key);
         }
         let reply = request.send().await.context("could not reach the collector")?;
         let status = reply.status();
-        let answer: Value = reply.json().await.unwrap_or_default();
+        let text = reply.text().await.context("the collector's answer was cut short")?;
+        // A site that serves its app at every path answers 200 too.
+        let Ok(answer) = serde_json::from_str::<Value>(if text.is_empty() { "{}" } else { &text }) else {
+            bail!("{} answered {status}, and not in OTLP; --endpoint must name the ingest listener", self.endpoint);
+        };
         let cause = answer["message"].as_str().or(answer["partialSuccess"]["errorMessage"].as_str());
         let cause = printable(&judge::excerpt(cause.unwrap_or_default()));
         if !status.is_success() || !cause.is_empty() {

@@ -9,7 +9,8 @@ use anyhow::{Context, bail};
 use url::Url;
 
 use crate::check::{self, Destination, Options, Profile, Scenario};
-use crate::{config, lint};
+use crate::config::{self, Secret};
+use crate::lint;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -51,11 +52,12 @@ pub(super) struct Args {
     app: Option<String>,
     /// The app's ingest key
     #[arg(long, env = "TOOLWATCH_KEY", hide_env_values = true)]
-    key: Option<String>,
+    key: Option<Secret>,
 }
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let allowance = if args.slow { 6 } else { 1 };
+    let key = args.key.map(|key| key.expose().to_owned());
     let report = check::run(&Options {
         url: args.url,
         profile: args.profile,
@@ -66,7 +68,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
         user_data_dir: args.user_data_dir,
         timeout: args.timeout.unwrap_or(Duration::from_secs(20) * allowance),
         wait: args.wait.unwrap_or(Duration::from_secs(5) * allowance),
-        destination: args.endpoint.map(|endpoint| Destination { endpoint, app: args.app, key: args.key }),
+        destination: args.endpoint.map(|endpoint| Destination { endpoint, app: args.app, key }),
     })
     .await?;
 
@@ -79,7 +81,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read_scenario(path: &Path) -> anyhow::Result<Scenario> {
-    Scenario::parse(&config::read_text(path)?).with_context(|| path.display().to_string())
+    Scenario::parse(&config::read_text(path)?, path).with_context(|| path.display().to_string())
 }
 
 fn web_address(text: &str) -> Result<Url, &'static str> {
