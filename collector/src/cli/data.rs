@@ -1,7 +1,7 @@
 //! `toolwatch sql` and `toolwatch erase`: commands that open the stored data, with or without a
 //! running collector.
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::settings::ConfigArgs;
@@ -50,10 +50,18 @@ async fn with_store(
 }
 
 pub(super) async fn sql(args: SqlArgs) -> anyhow::Result<ExitCode> {
-    let default = if std::io::stdout().is_terminal() { "PrettyCompact" } else { "TabSeparated" };
+    let default = if io::stdout().is_terminal() { "PrettyCompact" } else { "TabSeparated" };
     let format = args.format.as_deref().unwrap_or(default);
     with_store(&args.settings, Access::reader_url, async |store| {
-        store.run_read_only(&args.query, format, &mut tokio::io::stdout()).await
+        match store.run_read_only(&args.query, format, &mut tokio::io::stdout()).await {
+            // A reader such as `head` has seen enough.
+            Err(error)
+                if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+            {
+                Ok(())
+            }
+            result => result,
+        }
     })
     .await
 }

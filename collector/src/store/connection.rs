@@ -51,6 +51,10 @@ impl Address {
                 .pool_idle_timeout(Duration::from_secs(2))
                 .build(tls.https_only().enable_http1().build());
             Client::with_http_client(http)
+        } else if self.is_local() {
+            // A stopping engine waits 5 seconds for idle connections, and here a new one costs little.
+            let mut builder = hyper_util::client::legacy::Client::builder(TokioExecutor::new());
+            Client::with_http_client(builder.pool_max_idle_per_host(0).build_http())
         } else {
             Client::default()
         };
@@ -62,7 +66,7 @@ impl Address {
             .with_compression(Compression::None))
     }
 
-    /// Whether the server is on this machine, where compressing for it only costs time.
+    /// Whether the server is on this machine, where compression and kept connections save nothing.
     pub(super) fn is_local(&self) -> bool {
         matches!(self.server.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
     }

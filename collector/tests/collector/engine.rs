@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{Collector, Reply, client, eventually, free_port, is_running, toolwatch};
+use crate::support::{Collector, Engine, Reply, client, eventually, free_port, is_running, toolwatch};
 
 pub(crate) fn refusal(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -31,6 +31,15 @@ fn the_engine_never_outlives_the_collector() {
 }
 
 #[test]
+fn the_collector_keeps_no_idle_connection_for_a_stopping_engine_to_wait_on() {
+    let engine = Engine::start();
+    let collector = Collector::start_with("", &["--clickhouse-url", &engine.url]);
+    collector.api("/api/v1/tools");
+    let open = || engine.sql("SELECT value FROM system.metrics WHERE metric = 'HTTPConnection'");
+    eventually("no connection but this one", || (open() == "1").then_some(()));
+}
+
+#[test]
 fn the_engine_is_closed_to_strangers_and_sql_only_reads() {
     let port = free_port();
     let collector = Collector::start(&format!("[engine]\nport = {port}"));
@@ -53,6 +62,15 @@ fn the_engine_is_closed_to_strangers_and_sql_only_reads() {
     assert!(busy.contains(&format!("cannot listen on port {port}")), "{busy}");
     let busy = refusal(collector.command("serve").arg("--data-dir").arg(elsewhere.path()));
     assert!(busy.contains("choose another with --ingest-addr"), "{busy}");
+}
+
+#[test]
+fn sql_ends_quietly_when_its_reader_has_seen_enough() {
+    let collector = Collector::start("");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = collector.command("sql").arg("SELECT * FROM numbers(100000)").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 #[test]
