@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 pub use child::{CHILD_ARGUMENT, run_child};
 pub use fetch::library;
 pub use files::Access;
-use process::{Launch, Process};
+use process::{Launch, Process, SILENCE_TIMEOUT};
 
 /// `[engine]`
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -126,7 +126,7 @@ impl Engine {
 }
 
 async fn supervise(launch: Launch, mut process: Process, stop: CancellationToken) {
-    while let Some(cause) = stop.run_until_cancelled(launch.failure(&mut process)).await {
+    while let Some(cause) = stop.run_until_cancelled(launch.failure(&mut process, SILENCE_TIMEOUT)).await {
         tracing::error!(cause, "the embedded ClickHouse stopped; starting it again");
         process = loop {
             match stop.run_until_cancelled(launch.start()).await {

@@ -1,17 +1,15 @@
 //! Starts and stops one engine process.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, PipeReader};
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
+use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 use tokio::process::{Child, Command};
 use tokio::time::{sleep, timeout};
@@ -21,7 +19,7 @@ use super::{Access, CHILD_ARGUMENT};
 /// The engine of a killed collector keeps its port and folder for some seconds.
 const PREDECESSOR_GRACE: Duration = Duration::from_secs(20);
 const START_TIMEOUT: Duration = Duration::from_secs(300);
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+pub(super) const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub(super) struct Launch {
@@ -77,23 +75,24 @@ impl Launch {
         matches!(timeout(Duration::from_secs(5), client.query_raw("SELECT 1").execute()).await, Ok(Ok(())))
     }
 
-    /// Waits until the process has ended, or has been ended for not answering, and says which.
-    pub(super) async fn failure(&self, process: &mut Process) -> String {
+    /// Waits until the process has ended, or has been ended for not answering within `patience`,
+    /// and says which.
+    pub(super) async fn failure(&self, process: &mut Process, patience: Duration) -> String {
         let silence = async {
             let mut answered = Instant::now();
-            while answered.elapsed() < SILENCE_TIMEOUT {
-                sleep(Duration::from_secs(5)).await;
+            while answered.elapsed() < patience {
+                sleep(patience / 12).await;
                 if self.answers().await {
                     answered = Instant::now();
                 }
             }
         };
         tokio::select! {
-        cause = process.exited() => cause,
-        () = silence => {
-        _ = process.child.kill().await;
-        "it stopped answering".to_owned()
-        }
+            cause = process.exited() => cause,
+            () = silence => {
+                _ = process.child.kill().await;
+                "it stopped answering".to_owned()
+            }
         }
     }
 
@@ -108,11 +107,7 @@ impl Launch {
         pty::grantpt(&pty)?;
         pty::unlockpt(&pty)?;
         let name = pty::ptsname(&pty, Vec::new())?;
-        let terminal = File::options()
-            .read(true)
-            .write(true)
-            .custom_flags(libc::O_NOCTTY)
-            .open(OsStr::from_bytes(name.as_bytes()))?;
+        let terminal = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
         let (output, sink) = std::io::pipe()?;
 
         let mut command = Command::new(&self.program);
@@ -164,5 +159,36 @@ impl Process {
             tracing::warn!("the embedded ClickHouse did not stop in time; killing it");
             _ = child.kill().await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    use axum::http::StatusCode;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_process_is_killed_once_it_stops_answering_and_not_before() {
+        // Twice as many as are asked for within the patience.
+        const ANSWERS: u32 = 24;
+        let asked = Arc::new(AtomicU32::new(0));
+        let count = asked.clone();
+        let answer =
+            async move || if count.fetch_add(1, Relaxed) < ANSWERS { StatusCode::OK } else { StatusCode::GONE };
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let access = Access::create(listener.local_addr().unwrap().port(), None).unwrap();
+        tokio::spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
+
+        let nowhere = PathBuf::new;
+        let launch = Launch { program: nowhere(), library: nowhere(), dir: nowhere(), access, tcp_port: None };
+        let child = Command::new("sleep").arg("60").kill_on_drop(true).spawn().unwrap();
+        let mut process = Process { child, pty: File::open("/dev/null").unwrap().into(), output: None };
+        assert_eq!(launch.failure(&mut process, Duration::from_millis(600)).await, "it stopped answering");
+        assert!(asked.load(Relaxed) > ANSWERS);
+        assert!(process.child.try_wait().unwrap().is_some());
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Collector, Engine, Reply, call, client, eventually, export, free_port};
+use crate::support::{Collector, Engine, Reply, call, client, eventually, export};
 use crate::{late_result, minutes, registration, store, store_from};
 
 /// Objects whose keys are the sender's own.
@@ -69,18 +69,7 @@ fn every_route_keeps_its_fields_and_their_types() {
 
 #[test]
 fn a_cluster_answers_every_route_and_a_replayed_insert_doubles_no_rollup() {
-    let (folder, ports) = (tempfile::tempdir().unwrap(), [free_port(), free_port()]);
-    let shard = |port| {
-        let fields = format!("<host>127.0.0.1</host><port>{port}</port><user>toolwatch</user>");
-        format!("<shard><replica>{fields}<password>{}</password></replica></shard>", Engine::PASSWORD)
-    };
-    let file = folder.path().join("pair.xml");
-    let servers = format!("<remote_servers><pair>{}</pair></remote_servers>", ports.map(shard).concat());
-    std::fs::write(&file, format!("<clickhouse>{servers}</clickhouse>")).unwrap();
-    let start =
-        |port: u16| Engine::start_with(&["--extra-config", file.to_str().unwrap(), "--tcp-port", &port.to_string()]);
-    let [first, second] = ports.map(start);
-    let config = format!("clickhouse = {{ cluster = 'pair', nodes = ['{}', '{}'] }}", first.url, second.url);
+    let ([first, second], config) = Engine::two_shards();
     let collector = Collector::start_with(&config, &["--clickhouse-url", &first.url]);
     let pinned = include_str!("snapshots/api__shapes__every_route_keeps_its_fields_and_their_types.snap");
     assert_eq!(shapes(&collector), pinned.rsplit("---\n").next().unwrap().trim());

@@ -38,6 +38,21 @@ fn counts_and_percentiles_are_weighted_and_frozen_calls_have_no_latency() {
 }
 
 #[test]
+fn a_series_without_latency_keeps_its_counts() {
+    let collector = Collector::start("");
+    store(&collector, "1", times(3, || call("buy").millis(100).ago(minutes(5))));
+    let point = |query: &str| {
+        let series = collector.api(&format!("/api/v1/series?{query}"));
+        series["points"].as_array().unwrap().iter().find(|point| point["outcomes"]["ok"] == 3).unwrap().clone()
+    };
+    for with in ["", "latency=true"] {
+        assert_near(&point(with)["p95_ms"], 100.0);
+    }
+    let without = point("latency=false");
+    assert_eq!([&without["p50_ms"], &without["p95_ms"], &without["p99_ms"]], [&Value::Null; 3]);
+}
+
+#[test]
 fn tools_are_ranked_by_harm_and_those_never_called_are_listed() {
     let collector = Collector::start("");
     let calls = times(9, || call("busy")).chain([call("broken").outcome("thrown"), call("busy").outcome("cancelled")]);

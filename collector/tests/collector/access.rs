@@ -54,6 +54,33 @@ fn forwarded_addresses_count_only_from_named_proxies() {
 }
 
 #[test]
+fn a_heavy_span_costs_its_bytes_and_a_light_one_costs_one() {
+    let config = "trusted_proxies = ['127.0.0.1']\n[apps.shop]\nkeys = ['k']\nclient_spans_per_second = 1";
+    let collector = Collector::start(config);
+    // An allowance of 10 spans is 80 KiB, and refills far more slowly than these requests come.
+    let statuses = |client: &str, padding: usize| {
+        let body = export("shop", [call("a").json()]).to_string() + &" ".repeat(padding);
+        let post = || collector.post().query(&[("key", "k")]).header("content-type", "application/json");
+        [(); 4].map(|()| Reply::to(post().header("x-forwarded-for", client).body(body.clone())).status)
+    };
+    assert_eq!(statuses("192.0.2.1", 0), [200; 4]);
+    let heavy = statuses("192.0.2.2", 80 << 10);
+    assert!(heavy[0] == 200 && heavy.contains(&429), "{heavy:?}");
+}
+
+#[test]
+fn a_named_environment_keeps_its_series_when_junk_has_filled_the_cap() {
+    let collector =
+        Collector::start("[metrics]\nmax_environments = 1\n[apps.shop]\nkeys = ['k']\nenvironments = ['live']");
+    for name in ["junk", "production", "live"] {
+        let export = export_with(&[("deployment.environment.name", name.into())], [call("a").json()]);
+        assert_eq!(Reply::to(collector.post().query(&[("key", "k")]).json(&export)).status, 200);
+    }
+    let calls = |name| collector.metric("toolwatch_tool_calls_total", &[("env", name)]);
+    assert_eq!(["junk", "production", "live", "__overflow__"].map(calls), [1.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
 fn a_page_on_another_origin_can_read_every_refusal() {
     let collector = Collector::start(
         "[spool]\nmax_mb = 1\n[apps.shop]\nkeys = ['k']\norigins = ['*']\nclient_spans_per_second = 50",

@@ -1,10 +1,9 @@
 //! Several collectors, and several shards.
 
 use serde_json::Value;
-use tempfile::TempDir;
 use toolwatch::store::{Cluster, MIGRATIONS, Topology};
 
-use crate::support::{Collector, Engine, call, export, free_port};
+use crate::support::{Collector, Engine, call, export};
 
 const CLUSTER: &str = "eu-1 o'clock";
 
@@ -40,18 +39,7 @@ fn two_collectors_migrate_one_database_together_and_drop_each_others_repeats() {
 
 #[test]
 fn two_shards_each_hold_a_part_and_a_replay_doubles_nothing() {
-    let (dir, ports) = (TempDir::new().unwrap(), [free_port(), free_port()]);
-    let login = format!("<user>toolwatch</user><password>{}</password>", Engine::PASSWORD);
-    let shards = ports
-        .map(|port| format!("<shard><replica><host>127.0.0.1</host><port>{port}</port>{login}</replica></shard>"))
-        .concat();
-    let extra = dir.path().join("cluster.xml");
-    std::fs::write(&extra, format!("<clickhouse><remote_servers><eu-1>{shards}</eu-1></remote_servers></clickhouse>"))
-        .unwrap();
-    let engines = ports
-        .map(|port| Engine::start_with(&["--tcp-port", &port.to_string(), "--extra-config", extra.to_str().unwrap()]));
-
-    let config = format!("[clickhouse]\ncluster = 'eu-1'\nnodes = ['{}', '{}']", engines[0].url, engines[1].url);
+    let (engines, config) = Engine::two_shards();
     let collector = share_the_work(&config, &engines[0].url);
     let held = engines
         .each_ref()

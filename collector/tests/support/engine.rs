@@ -40,6 +40,21 @@ impl Engine {
         Self { process: launch(&dir, &arguments), url, port, dir, arguments }
     }
 
+    /// The two shards of a cluster named `eu-1`, and a collector's config for them.
+    pub fn two_shards() -> ([Self; 2], String) {
+        let ports = [free_port(), free_port()];
+        let login = format!("<user>toolwatch</user><password>{}</password>", Self::PASSWORD);
+        let shard =
+            |port| format!("<shard><replica><host>127.0.0.1</host><port>{port}</port>{login}</replica></shard>");
+        let servers = format!("<remote_servers><eu-1>{}</eu-1></remote_servers>", ports.map(shard).concat());
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("<clickhouse>{servers}</clickhouse>")).unwrap();
+        let extra = file.path().to_str().unwrap();
+        let engines = ports.map(|port| Self::start_with(&["--tcp-port", &port.to_string(), "--extra-config", extra]));
+        let config = format!("[clickhouse]\ncluster = 'eu-1'\nnodes = ['{}', '{}']", engines[0].url, engines[1].url);
+        (engines, config)
+    }
+
     pub fn stop(&mut self) {
         assert!(self.process.stop().success());
     }
