@@ -161,6 +161,15 @@ test("without a source map, the lines of a stack that are no frames can still be
   assert.match(await card("Stack").textContent(), /Caused by: a closed socket/);
 });
 
+test("an error stays readable beside a release that is a commit's hash", async () => {
+  const message = "The basket service has no such order";
+  await send(id(20), [call("refund", "returned_error", { "error.type": "tool_error", "exception.message": message })], "hashes");
+  await open("/errors?environment=hashes");
+  const title = card("Failures first").locator("strong");
+  assert.equal(await title.textContent(), message);
+  assert.ok(await title.evaluate(({ scrollWidth, clientWidth }) => scrollWidth <= clientWidth));
+});
+
 test("releases past the newest five can be reached", async () => {
   for (let n = 0; n < 6; n++) await send(`0.${n}`, [call("old", "ok", {}, { secondsAgo: 80_000 - n })], "archive");
   await open("/releases?environment=archive");

@@ -3,14 +3,18 @@ import type { Call, ErrorGroup, Frame, Place } from "./api";
 import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
 import { count, duration, NONE, words } from "./format";
-import { badge, facts, link, muted, note, outcomeBadge, table, toolLink, when } from "./widgets";
+import { badge, facts, link, muted, note, outcomeBadge, shortName, table, toolLink, when } from "./widgets";
+
+/** An error's type and message. A type that only repeats the outcome is left out. */
+function errorText(outcome: string | undefined, type: string | undefined, message: string | null | undefined): string {
+  return [type !== outcome && type !== "tool_error" && type, message].filter(Boolean).join(": ");
+}
 
 /** Why a call went wrong, in a line. */
 export function cause(attributes: Record<string, string>): string {
   const keyword = attributes["toolwatch.validation.keyword"];
   const input = keyword && `${attributes["toolwatch.validation.pointer"] ?? "input"} breaks “${keyword}”`;
-  const type = attributes["error.type"] === attributes["toolwatch.outcome"] ? "" : attributes["error.type"];
-  const error = [type, attributes["exception.message"]].filter(Boolean).join(": ");
+  const error = errorText(attributes["toolwatch.outcome"], attributes["error.type"], attributes["exception.message"]);
   return [error, input].filter(Boolean).join(" · ");
 }
 
@@ -26,7 +30,7 @@ export function callTable(calls: Call[]): HTMLElement {
       { name: "Cause", kind: "wide", cell: (call) => h("span", "clip", cause(call.attributes)) },
       { name: "Duration", kind: "number", cell: (call) => duration(call.duration_ms) },
       { name: "Device", cell: (call) => call.device },
-      { name: "Release", cell: (call) => call.release || NONE },
+      { name: "Release", cell: (call) => shortName(call.release) },
       { name: "Visit", cell: ({ session }) => (session ? link("/session", { id: session }, h("code", "", session.slice(0, 8))) : NONE) },
     ],
     "No calls match. Try a longer range or fewer filters.",
@@ -34,8 +38,7 @@ export function callTable(calls: Call[]): HTMLElement {
 }
 
 export function errorTitle(error: ErrorGroup): string {
-  const type = error.error_type === error.outcome ? "" : error.error_type;
-  return [type, error.message].filter(Boolean).join(": ") || words(error.outcome);
+  return errorText(error.outcome, error.error_type, error.message) || words(error.outcome);
 }
 
 export function errorTable(errors: ErrorGroup[]): HTMLElement {
@@ -50,8 +53,8 @@ export function errorTable(errors: ErrorGroup[]): HTMLElement {
       { name: "Outcome", cell: (error) => outcomeBadge(error.outcome) },
       { name: "Trend", cell: (error) => sparkline(error.trend, error.outcome) },
       { name: "Calls", kind: "number", cell: (error) => count(error.calls) },
-      { name: "First release", cell: (error) => error.first_release ?? NONE },
-      { name: "Last release", cell: (error) => error.last_release ?? NONE },
+      { name: "First release", cell: (error) => shortName(error.first_release) },
+      { name: "Last release", cell: (error) => shortName(error.last_release) },
       { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },
     ],
     "No errors in this range.",

@@ -1,7 +1,7 @@
 // The pieces that pages are put together from.
 import type { Attributes, Change, Finding } from "./api";
 import { type Child, h } from "./dom";
-import { ago, moment, words } from "./format";
+import { ago, moment, NONE, words } from "./format";
 import { href, type Query } from "./url";
 
 export interface Page {
@@ -31,6 +31,9 @@ export const badge = (tone: string, text: string): HTMLElement => h("span", `bad
 export const link = (path: string, query: Query, ...text: Child[]): HTMLElement => h("a", { href: href(path, query) }, text);
 export const toolLink = (app: string, tool: string): HTMLElement => link("/tool", { app, tool }, h("code", "", tool));
 export const outcomeBadge = (outcome: string): HTMLElement => h("span", { class: "badge outcome", "data-tone": outcome }, words(outcome));
+
+/** A name that may be long, such as a commit's hash as a release, kept from crowding out its row. */
+export const shortName = (name: string | null): Child => (name ? h("span", { class: "clip short", title: name }, name) : NONE);
 
 export const simulatedBadge = (resource: Attributes): Child => resource["toolwatch.simulated"] === "true" && badge("warn", "simulated");
 

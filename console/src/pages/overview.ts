@@ -5,7 +5,7 @@ import { type Child, h } from "../dom";
 import { count, percent, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
 import { param } from "../url";
-import { badge, card, columns, facts, link, muted, note, type Page, table, tiles, toolLink, when } from "../widgets";
+import { badge, card, columns, facts, link, muted, note, type Page, shortName, table, tiles, toolLink, when } from "../widgets";
 
 interface Alert {
   rule: string;
@@ -65,7 +65,7 @@ function toolTable(tools: Tool[]): HTMLElement {
     tools,
     [
       { name: "Tool", kind: "wide", cell: (row) => h("span", "clip", toolLink(row.app, row.tool)) },
-      severalApps && { name: "App", cell: (row) => row.app },
+      severalApps && { name: "App", cell: (row) => shortName(row.app) },
       { name: "Harm", kind: "number", hint: "Failed, stale and bad-input calls, and late successes", cell: (row) => h("strong", "", count(row.harm)) },
       ...summaryColumns,
       { name: "Headroom", hint: "The deadline less the 99th percentile", cell: headroom },

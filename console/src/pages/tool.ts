@@ -6,7 +6,7 @@ import { type Child, h } from "../dom";
 import { count, duration, NONE, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
 import { here, param, type Query } from "../url";
-import { card, type Column, columns, facts, findingList, link, note, type Page, table, tiles, when } from "../widgets";
+import { card, type Column, columns, facts, findingList, link, note, type Page, shortName, table, tiles, when } from "../widgets";
 import { descriptorCards, type Version } from "./descriptor";
 
 interface Detail {
@@ -42,7 +42,7 @@ function lateCard({ late_successes }: Detail, total: number): HTMLElement {
     [
       { name: "Call", kind: "wide", cell: (row) => link("/trace", { id: row.trace_id }, when(row.time)) },
       { name: "Finished after", kind: "number", cell: (row) => duration(row.duration_ms) },
-      { name: "Release", cell: (row) => row.release || NONE },
+      { name: "Release", cell: (row) => shortName(row.release) },
     ],
     total > 0 ? "These calls are no longer stored." : "No call changed state after its deadline.",
   );
