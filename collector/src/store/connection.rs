@@ -71,3 +71,25 @@ impl Address {
         matches!(self.server.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn no_idle_connection_is_left_for_a_stopping_engine_to_wait_on() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address: Address = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+        let client = address.client().unwrap();
+        let server = async {
+            let mut stream = BufReader::new(listener.accept().await.unwrap().0);
+            stream.fill_buf().await.unwrap();
+            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").await.unwrap();
+            tokio::time::timeout(Duration::from_secs(20), stream.read_to_end(&mut Vec::new())).await.is_ok()
+        };
+        let (answer, closed) = tokio::join!(client.query_raw("SELECT 1").execute(), server);
+        assert!(answer.is_ok() && closed, "{answer:?}");
+    }
+}

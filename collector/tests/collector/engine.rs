@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{Collector, Engine, Reply, client, eventually, free_port, is_running, toolwatch};
+use crate::support::{Collector, Reply, client, eventually, free_port, is_running, toolwatch};
 
 pub(crate) fn refusal(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -28,15 +28,6 @@ fn the_engine_never_outlives_the_collector() {
     collector.restart();
     let second = collector.process.engine_pid().unwrap();
     assert!(is_running(second) && collector.stop().success() && !is_running(second));
-}
-
-#[test]
-fn the_collector_keeps_no_idle_connection_for_a_stopping_engine_to_wait_on() {
-    let engine = Engine::start();
-    let collector = Collector::start_with("", &["--clickhouse-url", &engine.url]);
-    collector.api("/api/v1/tools");
-    let open = || engine.sql("SELECT value FROM system.metrics WHERE metric = 'HTTPConnection'");
-    eventually("no connection but this one", || (open() == "1").then_some(()));
 }
 
 #[test]
