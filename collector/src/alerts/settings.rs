@@ -144,6 +144,7 @@ impl Settings {
 /// With no app configured, any name may arrive.
 fn check_app(key: &str, scope: &Scope, apps: &[&str]) -> Result<()> {
     if let Some(app) = &scope.app {
+        ensure!(!app.is_empty(), "{key}.app is empty; name an app, or leave the key out to match any");
         ensure!(
             apps.is_empty() || apps.contains(&app.as_str()),
             "{key}.app: {app:?} is not under [apps], so this would match nothing; the apps are {}",
@@ -233,6 +234,7 @@ mod tests {
             ("heartbeat_url = 'ping.example/abc'", "not an http or https URL"),
             ("mute = [{ app = 'c' }]", r#"alerts.mute[0].app: "c" is not under [apps]"#),
             ("overrides = [{ app = 'A', target = 0.9 }]", "the apps are a, b"),
+            ("mute = [{ app = '' }]", "alerts.mute[0].app is empty"),
             ("mute = [{}]", "alerts.mute[0]"),
             ("mute = [{ env = 'x' }]", "environment"),
             ("overrides = [{ tool = 'x', rules.app_silent.min_count = 5 }]", "alerts.overrides[0].rules.app_silent"),

@@ -14,7 +14,7 @@ use super::dashboard::{self, PROMETHEUS};
 use super::promql::{self, group, quote, with_label};
 use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, link_base};
 use crate::alerts::Settings;
-use crate::alerts::catalogue::{Level, Rule};
+use crate::alerts::catalogue::{Level, Rule, URGENT};
 
 const CONTACT_POINT: &str = "toolwatch-slack";
 
@@ -113,15 +113,21 @@ fn alert_rule(settings: &Settings, level: Level, console_url: &str) -> Option<Va
     }))
 }
 
-/// The subjects that trip one of `rules`, or did so within `resolve_after`.
+/// The subjects that trip one of `rules`, or tripped one with a short window within `resolve_after`.
+///
+/// Each step back in time costs as much as the present, and a long window bridges a lull by itself.
 fn firing(settings: &Settings, level: Level, rules: &[Rule]) -> String {
-    let conditions = rules
-        .iter()
-        .flat_map(|&rule| settings.cells(rule).into_iter().map(move |cell| group(&promql::condition(rule, &cell))));
-    let now = Vec::from_iter(conditions).join("\nor\n");
     let hold = settings.resolve_after.as_secs().max(1);
-    let lately = format!("last_over_time({}[{hold}s:{}s])", group(&now), (hold / 6).max(10));
-    format!("group by ({}) {}", promql::labels(level).join(", "), group(&format!("{now}\nor\n{lately}")))
+    let mut breaches = Vec::new();
+    for &rule in rules {
+        let is_short = rule.definition().kind.windows().iter().all(|window| *window <= URGENT);
+        for cell in settings.cells(rule) {
+            let now = group(&promql::condition(rule, &cell));
+            breaches.extend(is_short.then(|| format!("last_over_time({now}[{hold}s:{}s])", (hold / 3).max(20))));
+            breaches.push(now);
+        }
+    }
+    format!("group by ({}) {}", promql::labels(level).join(", "), group(&breaches.join("\nor\n")))
 }
 
 /// The figure of each subject that trips `rule`, labelled with the sentence for its own threshold.

@@ -58,6 +58,31 @@ groups:
         expr: |-
           label_join((
             group by (app, env, tool) (
+              last_over_time((
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
+              )[60s:20s])
+              or
               (
                 100 * (
                   (sum by (app, env, tool) (
@@ -393,344 +418,6 @@ groups:
                   >= 0.3
                 )
               )
-              or
-              last_over_time((
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                      )
-                      unless resets(toolwatch_tool_failures_total[2m]) > 0
-                      or increase(toolwatch_tool_failures_total[2m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[2m]) > 0
-                      or increase(toolwatch_tool_calls_total[2m])
-                    )
-                    >= 0.5
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                      )
-                      unless resets(toolwatch_tool_failures_total[10m]) > 0
-                      or increase(toolwatch_tool_failures_total[10m])
-                    ) >= 20)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.144
-                  )
-                  and
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[5m]) > 0
-                    or increase(toolwatch_tool_failures_total[5m])
-                  )
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[5m]) > 0
-                    or increase(toolwatch_tool_calls_total[5m])
-                  )
-                  >= 0.144
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
-                        or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_failures_total[10m]) > 0
-                      or increase(toolwatch_tool_failures_total[10m])
-                    ) >= 50)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.06
-                  )
-                  and
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  )
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.06
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.05
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
-                        or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_near_deadline_calls_total[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
-                        or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
-                      or increase(toolwatch_tool_duration_seconds_count[10m])
-                    )
-                    >= 0.05
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.2
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
-                        or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_validation_failures_total[10m]) > 0
-                      or increase(toolwatch_validation_failures_total[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.2
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    >= 0.05
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
-                        or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
-                      or increase(toolwatch_registrations_total{result="failed"}[10m])
-                    ) >= 10)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
-                        or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_registrations_total[10m]) > 0
-                      or increase(toolwatch_registrations_total[10m])
-                    )
-                    >= 0.1
-                  )
-                )
-                or
-                (
-                  100 * (
-                    (sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    ) >= 20)
-                    /
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    -
-                    (
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
-                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
-                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                        )
-                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                      )
-                      -
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                          or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                          or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                        )
-                        unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                        or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                      )
-                    )
-                    /
-                    ((
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                        )
-                        unless resets(toolwatch_tool_calls_total[10m]) > 0
-                        or increase(toolwatch_tool_calls_total[10m])
-                      )
-                      -
-                      sum by (app, env, tool) (
-                        (
-                          toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                          or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                          or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                        )
-                        unless resets(toolwatch_tool_calls_total[10m]) > 0
-                        or increase(toolwatch_tool_calls_total[10m])
-                      )
-                    ) >= 20)
-                    >= 0.3
-                  )
-                )
-              )[60s:10s])
             )
           ), "subject", "/", "app", "env", "tool")
     - refId: tool_down
@@ -1449,31 +1136,6 @@ groups:
                 ) > 0
                 unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
               )
-              or
-              last_over_time((
-                (
-                  sum by (app, env) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  ) >= 500
-                  unless
-                  sum by (app, env) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  ) > 0
-                  unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
-                )
-              )[60s:10s])
             )
           ), "subject", "/", "app", "env")
     - refId: app_silent
@@ -1573,6 +1235,14 @@ groups:
         range: false
         expr: |-
           group by () (
+            last_over_time((
+              count(
+                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                and max_over_time(up[1m]) == 0 and up offset 1m == 0
+                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+              ) >= 1
+            )[60s:20s])
+            or
             (
               count(
                 (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
@@ -1580,6 +1250,18 @@ groups:
                 or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
               ) >= 1
             )
+            or
+            last_over_time((
+              sum(
+                (
+                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                )
+                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+              ) >= 1
+            )[60s:20s])
             or
             (
               sum(
@@ -1593,43 +1275,21 @@ groups:
               ) >= 1
             )
             or
+            last_over_time((
+              max(toolwatch_spool_oldest_age_seconds) >= 120
+            )[60s:20s])
+            or
             (
               max(toolwatch_spool_oldest_age_seconds) >= 120
             )
             or
+            last_over_time((
+              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
+            )[60s:20s])
+            or
             (
               count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
             )
-            or
-            last_over_time((
-              (
-                count(
-                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                  and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-                ) >= 1
-              )
-              or
-              (
-                sum(
-                  (
-                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-                ) >= 1
-              )
-              or
-              (
-                max(toolwatch_spool_oldest_age_seconds) >= 120
-              )
-              or
-              (
-                count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-              )
-            )[60s:10s])
           )
     - refId: collector_down
       datasourceUid: toolwatch-prometheus
