@@ -10,21 +10,24 @@ import { coreHash, packageDir, recordedHash } from "./sources.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const OPTIMISE = "--flatten --rereloop -Oz --gufa -Oz --converge --low-memory-unused --zero-filled-memory --strip-producers --strip-target-features";
+/** Additions to wasm that every browser has had since 2021. wasm2js needs them rewritten first. */
+const FEATURES = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-sign-ext"];
+const LOWER = ["--llvm-nontrapping-fptoint-lowering", "--signext-lowering"];
 const root = join(packageDir, "..");
 const generated = (name) => join(packageDir, "src/generated", name);
 const run = (command, args, env) =>
   execFileSync(command, args, { cwd: root, env: { ...process.env, ...env }, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
-const binaryen = (tool, ...args) => run(process.execPath, [join(packageDir, "node_modules/binaryen/bin", tool), ...args]);
+const binaryen = (tool, ...args) => run(process.execPath, [join(packageDir, "node_modules/binaryen/bin", tool), ...FEATURES, ...args]);
 
 /**
  * Base64 shifts bytes against one another and so hides repeats from gzip. This keeps each byte
- * whole, as one printable character from `#` up, or two with a space or `!` in front. The offset
- * gives one character to the commonest bytes. `src/core/wasm.ts` reads it.
+ * whole, as one printable character from `#` up, or two with a space or `!` in front. The offsets
+ * make lower-case letters of the commonest bytes, which gzip has short codes for. `src/core/wasm.ts` reads it.
  */
 function pack(bytes) {
   const character = (byte) => {
-    const value = (byte + 6) % 256;
-    return ["", " ", "!"][Math.floor(value / 92)] + String.fromCharCode(35 + (value % 92));
+    const value = (byte + 8) % 256;
+    return ["", " ", "!"][Math.floor(value / 92)] + String.fromCharCode(35 + ((value + 57) % 92));
   };
   return Array.from(bytes, character).join("");
 }
@@ -35,8 +38,8 @@ function compile() {
   const cargo = ["rustc", "--quiet", "-p", "toolwatch-core", "--profile", "wasm", "--target", TARGET, "--crate-type", "cdylib"];
   run(join(bin, "cargo"), [...cargo, "--target-dir", targetDir], {
     PATH: bin + delimiter + process.env.PATH,
-    // wasm2js needs the first version of wasm. The stack holds only the validator's bounded recursion.
-    RUSTFLAGS: "-C target-cpu=mvp -C link-arg=-zstack-size=131072",
+    // The stack holds only the validator's bounded recursion.
+    RUSTFLAGS: "-C target-cpu=mvp -C target-feature=+bulk-memory,+nontrapping-fptoint,+sign-ext -C link-arg=-zstack-size=131072",
   });
   return join(targetDir, TARGET, "wasm/toolwatch_core.wasm");
 }
@@ -61,6 +64,7 @@ export async function buildCore() {
         `export const WASM_BYTES: number = ${bytes.length};\nexport const WASM: string = ${JSON.stringify(pack(bytes))};\n`,
     );
 
+    binaryen("wasm-opt", wasm, "-o", wasm, ...LOWER);
     // With this flag wasm2js writes a function of the imports in place of an ES module.
     const translated = binaryen("wasm2js", wasm, "-Oz", "--emscripten");
     const { code } = await minify(`${translated}\nexport { instantiate };`, { module: true });

@@ -9,27 +9,29 @@ import { attempt } from "./util.js";
 const nothing = () => {};
 const NO_CALL: Call = { traceparent: "", invalid: nothing, stale: nothing, expected: nothing };
 
-/** An answer given before `init` holds for it. */
-let earlyConsent: boolean | undefined;
+/** What `setConsent` was last told, which outweighs the option of any `init`. */
+let answer: boolean | undefined;
 
 export const watch: Watch = {
   wrap: (tool, options) => shared()?.wrap(tool, options) ?? tool,
   flush: async () => shared()?.flush() ?? { sent: 0, pending: 0 },
   setConsent(granted) {
-    earlyConsent = !!granted;
+    answer = !!granted;
     shared()?.setConsent(granted);
   },
 };
 
 export const callOf = (key?: unknown): Call => shared()?.callOf(key) ?? NO_CALL;
 
-export function init(options: Options, loadFallback: LoadFallback): Watch {
+export const init = (options: Options, loadFallback: LoadFallback): Watch => {
   attempt(() => {
     if (typeof document === "undefined" || typeof window === "undefined") return;
+    options = { ...options, consent: answer ?? options?.consent };
     if (shared()) return shared()!.join(options);
-    const missing = (["app", "endpoint"] as const).find((name) => !options?.[name]);
+    const missing = (["app", "endpoint"] as const).find((name) => !options[name]);
     if (missing) return console.warn(`[toolwatch] init needs "${missing}", so nothing is monitored`);
-    start({ ...options, consent: earlyConsent ?? options.consent }, loadFallback);
+    start(options, loadFallback);
+    if (answer === false) watch.setConsent(answer);
   });
   return watch;
-}
+};

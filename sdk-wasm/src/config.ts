@@ -8,14 +8,14 @@ export const config = {} as Options;
 export const toolOptions = new Map<string, ToolOptions>();
 
 /** Adds per-tool settings. They are read at each call, so they reach tools that are already registered. */
-export function addToolOptions(tools: Options["tools"]): void {
+export const addToolOptions = (tools: Options["tools"]): void => {
   for (const [name, options] of Object.entries(tools ?? {})) {
     toolOptions.set(name, { ...toolOptions.get(name), ...options });
   }
-}
+};
 
 export const hasConsent = (): boolean => config.consent !== false;
 
-export function debug(...parts: unknown[]): void {
+export const debug = (...parts: unknown[]): void => {
   if (config.debug) console.info("[toolwatch]", ...parts);
-}
+};

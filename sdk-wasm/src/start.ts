@@ -17,7 +17,7 @@ import { atMost, attempt, listen } from "./util.js";
 
 const LISTING_TIMEOUT_MS = 250;
 
-function followPage(): void {
+const followPage = (): void => {
   const wake = () => {
     reopen();
     running.forEach((call) => call._wake());
@@ -34,18 +34,18 @@ function followPage(): void {
   });
   listen(document, "freeze", () => {
     running.forEach((call) => call._freeze());
-    close();
+    close(true);
   });
   listen(window, "pageshow", (event: PageTransitionEvent) => event.persisted && wake());
   listen(document, "resume", wake);
   listen(window, "online", reopen);
   listen(document, "visibilitychange", () => document.hidden && hide());
-}
+};
 
-function setConsent(granted: boolean): void {
-  if (!!granted === hasConsent()) return;
+const setConsent = (granted: boolean): void => {
+  if (granted && hasConsent()) return;
   if (!granted) {
-    erase();
+    erase(); // Also what an earlier visit stored, when this one began without consent.
     clear();
     forgetWaitingJobs();
   }
@@ -55,9 +55,9 @@ function setConsent(granted: boolean): void {
     announceAll();
     reopen();
   }
-}
+};
 
-export function start(options: Options, loadFallback: LoadFallback): void {
+export const start = (options: Options, loadFallback: LoadFallback): void => {
   Object.assign(config, options, { endpoint: `${options.endpoint}` });
   addToolOptions(options.tools);
   setFallback(loadFallback);
@@ -68,8 +68,9 @@ export function start(options: Options, loadFallback: LoadFallback): void {
       config.deadlineMs ??= later.deadlineMs;
       config.beforeSend ??= later.beforeSend;
       config.errorMessages ??= later.errorMessages;
+      config.storage ??= later.storage;
       config.debug ??= later.debug;
-      if (later.consent === false) sdk.setConsent(false);
+      if (later.consent === false && hasConsent()) sdk.setConsent(false);
     },
     wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
     async flush() {
@@ -87,4 +88,4 @@ export function start(options: Options, loadFallback: LoadFallback): void {
   followPage();
   reopen();
   discover();
-}
+};

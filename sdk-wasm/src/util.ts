@@ -6,13 +6,15 @@ export const isString = (value: unknown): value is string => typeof value === "s
 export const isFunction = (value: unknown): value is (...args: unknown[]) => unknown => typeof value === "function";
 
 /** Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it. */
-export function attempt<T>(work: () => T): T | undefined {
+export const attempt = <T>(work: () => T): T | undefined => {
   try {
     return work();
   } catch {
     return undefined;
   }
-}
+};
+
+export const isThenable = (value: unknown): boolean => isFunction(attempt(() => (value as Bag | undefined)?.then));
 
 /** Waits for `work`, but no longer than `ms`. */
 export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
@@ -31,9 +33,9 @@ export const byteLength = (text: string): number =>
   /[^ -~]/.test(text) ? new TextEncoder().encode(text).length : text.length;
 
 /** Listens in the capture phase, so that the page cannot stop the event first. */
-export function listen<E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void {
+export const listen = <E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void => {
   attempt(() => (target as EventTarget).addEventListener(type, (event) => void attempt(() => listener(event as E)), true));
-}
+};
 
 const intercepted = new WeakSet<object>();
 
@@ -41,11 +43,11 @@ const intercepted = new WeakSet<object>();
  * Routes calls of `object[key]` through `around`, wherever in the prototype chain the method
  * lives. A proxy keeps the method's name, length and properties. Returns whether it worked.
  */
-export function intercept(
+export const intercept = (
   object: object | null,
   key: string,
   around: (original: (...args: unknown[]) => unknown, self: unknown, args: unknown[]) => unknown,
-): boolean {
+): boolean => {
   const method = (object as Bag | null)?.[key];
   if (!isFunction(method)) return false;
   if (intercepted.has(method)) return true;
@@ -55,22 +57,13 @@ export function intercept(
   while (owner && !Object.hasOwn(owner, key)) owner = Object.getPrototypeOf(owner);
   const define = (target: object, flags?: PropertyDescriptor) => attempt(() => Reflect.defineProperty(target, key, { value, ...flags }));
   return !!(define(owner) || define(object as object, { writable: true, configurable: true }));
-}
+};
 
-const pool = new Uint8Array(1536);
-let used = pool.length;
-const hex: string[] = [];
+let address: string;
+let path: string;
 
-/** Random bytes as lower-case hex. They are drawn in bulk, since each draw costs about a microsecond. */
-export function randomHex(bytes: number): string {
-  if (used + bytes > pool.length) {
-    crypto.getRandomValues(pool);
-    used = 0;
-  }
-  let text = "";
-  while (bytes--) {
-    const byte = pool[used++]!;
-    text += hex[byte] ??= (256 + byte).toString(16).slice(1);
-  }
-  return text;
-}
+/** `location.pathname`, which takes ten times as long to read as `document.URL`. */
+export const pagePath = (): string => {
+  if (address !== (address = document.URL)) path = location.pathname;
+  return path;
+};

@@ -243,3 +243,58 @@ test("a record made during a slow request still leaves by itself", async (t) => 
   await page.evaluate(burst, [1]);
   await until(() => site.calls().length);
 });
+
+test("a tab that freezes offline with no storage keeps its records for when it wakes", async (t) => {
+  const { site, page, context, run } = await open(t, { before: noStorage });
+  await run(() => {});
+  await context.setOffline(true);
+  await page.evaluate(`(${burst})([0, 200]), ["freeze", "resume"].map((type) => document.dispatchEvent(new Event(type)))`);
+  await context.setOffline(false);
+  await until(() => site.calls().length >= 200);
+  assert.deepEqual([site.calls().length, site.named("drops").length], [200, 0]);
+});
+
+test("a page that is hidden sends at once, with no timer", async (t) => {
+  const { site, page, run } = await open(t);
+  await run(() => {});
+  await page.evaluate(`globalThis.setTimeout = () => 1, (${burst})([1])`);
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  await until(() => site.calls().length === 1);
+  await page.evaluate(burst, [1]);
+  await until(() => site.calls().length === 2);
+  assert.equal(distinct(site.calls()), 2);
+});
+
+test("a late result that waited in storage keeps its ids and its parent", async (t) => {
+  const { site, page, run } = await open(t, { html: TAG.replace("data-app", 'data-deadline-ms="20" data-app') });
+  site.status = 429;
+  await run(() => add("a", () => sleep(100)).then(() => invoke("a")));
+  const ids = (spans) => spans.filter((span) => /execute|late/.test(span.name)).map((span) => [span.traceId, span.spanId, span.parentSpanId]);
+  const [call, late] = ids(site.requests.at(-1).spans);
+  await page.goto(`${site.url}/blank`);
+  site.status = 200;
+  await page.goto(site.url);
+  await run(() => {});
+  assert.deepEqual(ids(site.spans), [call, [call[0], late[1], call[1]]]);
+});
+
+test("records that differ in their attributes keep their own within one request", async (t) => {
+  const made = [];
+  const init = () => ({
+    beforeSend(record) {
+      if (!record.attributes["toolwatch.outcome"]) return;
+      const turn = (globalThis.turn = (globalThis.turn ?? -1) + 1);
+      record.name = `call ${turn >> 1}`;
+      for (let key = turn % 3; key < 40; key++) record.attributes[`k${key}`] = "é".repeat(key * (turn & 4));
+    },
+  });
+  const { site, run } = await open(t, { init });
+  await run(burst, [12]);
+  for (let turn = 0; turn < 12; turn++) {
+    made.push([`call ${turn >> 1}`, ...Array.from({ length: 40 }, (_, key) => (key < turn % 3 ? undefined : "é".repeat(key * (turn & 4))))]);
+  }
+  assert.deepEqual(site.calls().map((call) => [call.name, ...Array.from({ length: 40 }, (_, key) => call[`k${key}`])]), made);
+});

@@ -184,3 +184,48 @@ test("a form that navigates is ok", async (t) => {
   await until(() => site.calls().length);
   assert.deepEqual(outcomes(site), ["search: ok"]);
 });
+
+for (const [name, handler] of Object.entries({
+  "resets itself as its work ends": `event.respondWith(sleep(50).then(() => (form.reset(), "done")))`,
+  "resets itself and then responds": `form.reset(); event.respondWith(Promise.resolve("done"))`,
+  "removes itself as its work ends": `event.respondWith(sleep(50).then(() => (form.remove(), "done")))`,
+  "disables a control while it works": `form.q.disabled = true; event.respondWith(sleep(300).then(() => "done"))`,
+  "responds and removes itself at once": `event.respondWith(sleep(200).then(() => "done")); form.remove()`,
+  "only takes its time": `event.respondWith(sleep(200).then(() => "done"))`,
+})) {
+  test(`a form that ${name} is ok only if the agent got its answer`, async (t) => {
+    const html = `${TAG}<form id="form" toolname="find" tooldescription="Finds." toolautosubmit><input name="q"><input name="matches"></form>
+      <script>form.onsubmit = (event) => { event.preventDefault(); ${handler} }</script>`;
+    const { site, run } = await open(t, { html });
+    await until(() => site.named("register").length);
+    const answer = await run(() => invoke("find", { q: "x" }));
+    await until(() => site.calls().length);
+    assert.deepEqual(outcomes(site), [answer === "done" ? "find: ok" : "find: cancelled"], answer);
+  });
+}
+
+test("a provideContext that the host refuses leaves the tools as they were, and clearContext withdraws them", async (t) => {
+  const before = `navigator.modelContext = { clearContext() {}, provideContext({ tools }) { globalThis.given = tools[0].name ? tools[0] : fail; }, registerTool() {} }`;
+  const { site, run } = await open(t, { webmcp: false, before });
+  await run(async () => {
+    const provide = async (name) => navigator.modelContext.provideContext({ tools: [{ name, execute: () => 1 }] });
+    await provide("a");
+    await provide("").catch(() => {});
+    globalThis.given.execute({});
+    navigator.modelContext.clearContext();
+    globalThis.given.execute({});
+  });
+  assert.deepEqual(outcomes(site), ["a: ok", "a: stale"]);
+});
+
+test("a promise from registerTool keeps the handle that it carries", async (t) => {
+  const before = `document.modelContext = { registerTool: (() => Object.assign(Promise.resolve(), { unregister: 1 })).bind() }`;
+  const { run } = await open(t, { webmcp: false, before });
+  assert.equal(await run(() => add("a", never).unregister), 1);
+});
+
+test("a phone's records say mobile", async (t) => {
+  const { site, run } = await open(t, { context: { userAgent: "Mozilla/5.0 (Linux; Android 10; K; wv) Chrome/156.0.0.0 Mobile Safari/537.36" } });
+  await run(() => {});
+  assert.equal(site.spans[0].resource["toolwatch.device"], "mobile");
+});

@@ -112,3 +112,47 @@ test("debug explains in the console, which is otherwise silent", async (t) => {
     else assert.deepEqual(lines, []);
   }
 });
+
+const NO_CONSENT = TAG.replace("data-app", 'data-consent="false" data-app');
+
+test("a later init does not take back the consent that was given", async (t) => {
+  const { site, run } = await open(t, { html: NO_CONSENT });
+  await run(async () => {
+    Toolwatch.setConsent(true);
+    await add("a", () => 1).then(() => invoke("a"));
+    Toolwatch.init({ tools: {} });
+    await invoke("a");
+  });
+  assert.deepEqual(outcomes(site), ["a: ok", "a: ok"]);
+});
+
+test("refusing consent erases what an earlier visit stored", async (t) => {
+  const { site, page, run } = await open(t, { html: NO_CONSENT });
+  const stored = () => page.evaluate(() => localStorage.length + sessionStorage.length);
+  site.status = 503;
+  await run(() => Toolwatch.setConsent(true));
+  await page.reload();
+  assert.equal(await stored(), 2);
+  await run(() => Toolwatch.setConsent(false));
+  assert.equal(await stored(), 0);
+});
+
+test("a later init can turn storage off", async (t) => {
+  const { site, page, run } = await open(t);
+  site.status = 503;
+  await run(() => localStorage.clear() ?? void Toolwatch.init({ storage: false }));
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+});
+
+test("a relative address in an error loses its query", async (t) => {
+  const { site, run } = await open(t);
+  await run(() => add("a", () => Promise.reject(new Error("GET /api/search?q=MARKER failed"))).then(() => invoke("a")));
+  assert.equal(site.calls()[0]["exception.message"], "GET /api/search failed");
+  assert.doesNotMatch(everything(site), /MARKER/);
+});
+
+test("an async beforeSend lets nothing out", async (t) => {
+  const { site, run } = await open(t, { init: () => ({ beforeSend: async () => null }) });
+  await run(() => {});
+  assert.deepEqual([site.named("page").length, site.dropped("before_send")], [0, 1]);
+});

@@ -143,3 +143,13 @@ test("faults in hooks, inputs and results never reach the app", async (t) => {
   assert.equal(site.calls().length, 304);
   assertHas(site.calls().at(-1), { validation: "failed", "toolwatch.validation.pointer": "/a/b" });
 });
+
+test("a wrapped tool inside the app's own asynchronous wrapper is one call", async (t) => {
+  const { site, run } = await open(t);
+  await run(async () => {
+    const inner = Toolwatch.wrap({ name: "a", execute: () => Toolwatch.callOf().expected() });
+    await add("a", (input) => Promise.resolve().then(() => inner.execute(input)));
+    await invoke("a");
+  });
+  assert.deepEqual(outcomes(site), ["a: handled"]);
+});

@@ -84,6 +84,15 @@ for (const [build, core] of Object.entries(cores)) {
     assert.equal(judge(schema, { gone: "x" }), "unchecked");
   });
 
+  test(`${build}: verdicts hold for more schemas, and larger ones, than the core remembers`, () => {
+    const schemas = Array.from({ length: 400 }, (_, n) => ({ null: {}, $ref: "#/$defs/a", $defs: { a: { properties: { [`p${n}`]: { maximum: n } } } } }));
+    for (const [n, schema] of [...schemas.entries(), ...schemas.entries()]) {
+      assert.deepEqual([n, n + 1].map((value) => judge(schema, { [`p${n}`]: value })), ["passed", `failed /p${n} maximum`]);
+    }
+    const large = { enum: Array.from({ length: 6000 }, (_, n) => n) };
+    assert.deepEqual([5999, 6000, 63, 0, -1].map((value) => judge(large, value)), ["passed", "failed  enum", "passed", "passed", "failed  enum"]);
+  });
+
   test(`${build}: the pointer is escaped, and names a missing or surplus property`, () => {
     assert.equal(judge({ required: ["a/b~"] }, {}), "failed /a~1b~0 required");
     assert.equal(judge({ additionalProperties: false }, { left: undefined, extra: 1 }), "failed /extra additionalProperties");
@@ -121,9 +130,19 @@ test("a pattern that could backtrack for ever is not run, and everyday ones are"
   for (const pattern of ["^(a+)+$", "^(a|a)*$", "^(\\w+\\s?)*$", "^(.*,)+$", "^(a*){20}$", "^((a+))+$", "a*a*a*a*a*a*a*a*a*a*b", "^(-?a+)*$", "("]) {
     assert.equal(judge(pattern, `${"a".repeat(60)}!`), "unchecked", pattern);
   }
+  for (const [pattern, text] of [
+    ["^([a-z0-9]+([._-]?[a-z0-9]+)*)+@x$", "a".repeat(18)],
+    ["^(\\w+\\s?){1,5}$", `${"a".repeat(100)}!`],
+    ["^([A-Za-z]+ ?){1,8}$", "Donaudampfschifffahrtsgesellschaft!"],
+  ]) {
+    assert.equal(judge(pattern, text), "unchecked", pattern);
+  }
+  const slowOnes = (count) => cores.wasm.validate({ items: { not: { pattern: "a*b" } } }, Array(count).fill("a".repeat(3000)))[0];
+  assert.deepEqual([slowOnes(1), slowOnes(500)], ["passed", "unchecked"]);
   const patternOf = (type) => z.toJSONSchema(type).pattern;
   for (const [pattern, good] of [
     [patternOf(z.email()), "first.last@mail.example.com"],
+    [patternOf(z.ipv4()), "192.168.100.200"],
     [patternOf(z.uuid()), "123e4567-e89b-42d3-a456-426614174000"],
     [patternOf(z.iso.datetime()), "2026-01-31T12:00:00.000Z"],
     ["^[a-z0-9]+(?:-[a-z0-9]+)*$", "a-rather-long-slug-for-a-blog-post-about-nothing"],

@@ -26,10 +26,6 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn and(self, other: Verdict) -> Verdict {
-        if (self as u32) < other as u32 { self } else { other }
-    }
-
     pub(crate) fn or(self, other: Verdict) -> Verdict {
         if self as u32 > other as u32 { self } else { other }
     }
@@ -60,6 +56,23 @@ pub enum Dialect {
     Draft2020,
 }
 
+/// What a span is made from.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Record {
+    /// The start and the end, in milliseconds since the epoch.
+    pub times: [f64; 2],
+    /// A string, or `NONE` for the name of the record before.
+    pub name: Ref,
+    /// An object.
+    pub attributes: Ref,
+    /// The `error.type` attribute, or `NONE`.
+    pub error_type: Ref,
+    /// Four words of the trace id, two of the span id and two of its parent's, most significant first.
+    /// With no parent, the last two are 0.
+    pub ids: [u32; 8],
+}
+
 /// The owner of the values: JavaScript in a page, `serde_json` in tests.
 ///
 /// It also lends what a browser has built in and wasm would pay for in bytes: regular expressions,
@@ -79,6 +92,11 @@ pub trait Host {
     fn keys(&self, object: Ref) -> Ref;
     /// An object's own member, or `NONE`.
     fn get(&self, object: Ref, key: Ref) -> Ref;
+    /// An item of an array of records.
+    fn record(&self, records: Ref, index: u32) -> Record;
+    /// Bit n is set if the object's n-th member has the key and the value of the last n-th member
+    /// that this was asked about in this request. A host may always answer 0.
+    fn repeated_members(&self, object: Ref) -> u32;
     /// Whether two values that are neither arrays nor objects are equal.
     fn same(&self, left: Ref, right: Ref) -> bool;
     /// Whether a regular expression matches somewhere in a string.

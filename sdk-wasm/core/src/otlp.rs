@@ -1,6 +1,7 @@
 //! Records as an OTLP `ExportTraceServiceRequest` in protobuf.
 
 use crate::decimal::is_whole;
+use crate::host::Record;
 use crate::{Host, Ref, word};
 
 const VARINT: u8 = 0;
@@ -35,8 +36,8 @@ const DOUBLE_VALUE: u8 = tag(4, FIXED64);
 const KIND_INTERNAL: u64 = 1;
 const CODE_ERROR: u64 = 2;
 
-/// The widest character, so that a span whose text was cut at the buffer's end is seen not to fit.
-const SLACK: usize = 4;
+/// The widest single write, so that a span that was cut at the buffer's end is seen not to fit.
+const SLACK: usize = 8;
 const LARGEST_EXACT_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// What [`encode`] wrote.
@@ -51,21 +52,20 @@ pub struct Encoded {
 /// Encodes records from the front of `records` until the next would take the request past `limit`
 /// bytes. The first record may pass `limit`, so that a large one still leaves, alone.
 ///
-/// `buffer` must be under 2 MiB. `resource` is an object of attributes. A record is an object with `name`, hex `traceId`,
-/// `spanId` and `parentSpanId`, `startTime` and `endTime` in milliseconds, and `attributes`.
+/// `buffer` must be under 2 MiB. `resource` is an object of attributes.
 pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffer: &mut [u8]) -> Encoded {
     let capacity = buffer.len();
-    let mut out = Writer { host, buffer, at: 0 };
+    let mut out = Writer { host, buffer, at: 0, name: (0, 0), written: [(0, 0); 32] };
     let request = out.open_wide(REQUEST_RESOURCE_SPANS);
-    let header = out.open(RESOURCE);
+    let header = out.open_wide(RESOURCE);
     out.attributes(RESOURCE_ATTRIBUTE, resource);
-    out.close(header);
+    out.close_wide(header);
 
     let scope = out.open_wide(SCOPE_SPANS);
     let mut count = 0;
     while count < host.size(records) {
         let before = out.at;
-        out.span(host.item(records, count));
+        out.span(&host.record(records, count));
         let size = out.at + SLACK;
         if size > capacity || (size > limit && count > 0) {
             out.at = before;
@@ -83,22 +83,32 @@ struct Writer<'a, H> {
     host: &'a H,
     buffer: &'a mut [u8],
     at: usize,
+    /// Where the last name that was written lies.
+    name: (usize, usize),
+    /// Where the last n-th attribute lies, without its tag. Most recur in the next span, and are copied.
+    written: [(usize, usize); 32],
 }
 
 impl<H: Host> Writer<'_, H> {
-    fn span(&mut self, record: Ref) {
-        let host = self.host;
+    fn span(&mut self, record: &Record) {
         let span = self.open_wide(SPAN);
-        self.id(SPAN_TRACE_ID, host.get(record, word::TRACE_ID));
-        self.id(SPAN_ID, host.get(record, word::SPAN_ID));
-        self.id(SPAN_PARENT_ID, host.get(record, word::PARENT_SPAN_ID));
-        self.text(SPAN_NAME, host.get(record, word::NAME));
+        self.id(SPAN_TRACE_ID, &record.ids[..4]);
+        self.id(SPAN_ID, &record.ids[4..6]);
+        if record.ids[6] | record.ids[7] != 0 {
+            self.id(SPAN_PARENT_ID, &record.ids[6..]);
+        }
+        if record.name.exists() {
+            self.name.0 = self.at;
+            self.text(SPAN_NAME, record.name);
+            self.name.1 = self.at;
+        } else {
+            self.copy(self.name.0, self.name.1);
+        }
         self.integer(SPAN_KIND, KIND_INTERNAL);
-        self.time(SPAN_START, host.get(record, word::START_TIME));
-        self.time(SPAN_END, host.get(record, word::END_TIME));
-        let attributes = host.get(record, word::ATTRIBUTES);
-        self.attributes(SPAN_ATTRIBUTE, attributes);
-        if host.get(attributes, word::ERROR_TYPE).exists() {
+        self.time(SPAN_START, record.times[0]);
+        self.time(SPAN_END, record.times[1]);
+        self.attributes(SPAN_ATTRIBUTE, record.attributes);
+        if record.error_type.exists() {
             let status = self.open(SPAN_STATUS);
             self.integer(STATUS_CODE, CODE_ERROR);
             self.close(status);
@@ -109,73 +119,94 @@ impl<H: Host> Writer<'_, H> {
     /// Members that are not strings, numbers or booleans are left out.
     fn attributes(&mut self, tag: u8, object: Ref) {
         let host = self.host;
+        let mut repeated = host.repeated_members(object);
         let keys = host.keys(object);
         for index in 0..host.size(keys) {
-            let key = host.item(keys, index);
-            let value = host.get(object, key);
-            let kind = host.kind(value);
-            if !matches!(kind, word::BOOLEAN | word::NUMBER | word::STRING) {
-                continue;
-            }
-            let pair = self.open(tag);
-            self.text(KEY, key);
-            let any = self.open(VALUE);
-            if kind == word::STRING {
-                self.text(STRING_VALUE, value);
-            } else {
-                let number = host.number(value);
-                if is_whole(number) && number.abs() <= LARGEST_EXACT_INTEGER {
-                    let tag = if kind == word::BOOLEAN { BOOL_VALUE } else { INT_VALUE };
-                    self.integer(tag, number as i64 as u64);
-                } else {
-                    self.fixed(DOUBLE_VALUE, number.to_bits());
+            let start = self.at + 1;
+            match self.written.get(index as usize) {
+                Some(&(from, to)) if repeated & 1 != 0 && from < to => {
+                    self.byte(tag);
+                    self.copy(from, to);
+                }
+                _ => {
+                    let key = host.item(keys, index);
+                    self.attribute(tag, key, host.get(object, key));
                 }
             }
-            self.close(any);
-            self.close(pair);
+            if let Some(place) = self.written.get_mut(index as usize) {
+                *place = (start, self.at);
+            }
+            repeated >>= 1;
         }
+    }
+
+    fn attribute(&mut self, tag: u8, key: Ref, value: Ref) {
+        let kind = self.host.kind(value);
+        if !matches!(kind, word::BOOLEAN | word::NUMBER | word::STRING) {
+            return;
+        }
+        let pair = self.open(tag);
+        self.text(KEY, key);
+        let any = self.open(VALUE);
+        if kind == word::STRING {
+            self.text(STRING_VALUE, value);
+        } else {
+            let number = self.host.number(value);
+            if is_whole(number) && number.abs() <= LARGEST_EXACT_INTEGER {
+                let tag = if kind == word::BOOLEAN { BOOL_VALUE } else { INT_VALUE };
+                self.integer(tag, number as i64 as u64);
+            } else {
+                self.fixed(DOUBLE_VALUE, number.to_bits());
+            }
+        }
+        self.close(any);
+        self.close(pair);
+    }
+
+    /// Appends earlier bytes, eight at a time. What that writes past their end is written over.
+    fn copy(&mut self, mut from: usize, to: usize) {
+        let end = self.at + to - from;
+        while self.at < end {
+            let chunk = self.buffer.get(from..).and_then(<[u8]>::first_chunk);
+            self.eight(chunk.map_or(0, |&bytes| u64::from_le_bytes(bytes)));
+            from += 8;
+        }
+        self.at = end;
     }
 
     fn text(&mut self, tag: u8, text: Ref) {
         let start = self.open(tag);
-        self.raw_text(text);
-        self.close(start);
-    }
-
-    fn raw_text(&mut self, text: Ref) {
         if let Some(room) = self.buffer.get_mut(self.at..) {
             self.at += self.host.write_text(text, room);
         }
+        self.close(start);
     }
 
-    /// Writes the hex digits, then folds them into bytes where they stand.
-    fn id(&mut self, tag: u8, hex: Ref) {
-        if !hex.exists() {
-            return;
-        }
+    #[inline(never)]
+    fn id(&mut self, tag: u8, words: &[u32]) {
         let start = self.open(tag);
-        self.raw_text(hex);
-        let end = self.at;
-        self.at = start;
-        let nibble = |digit: u8| (digit & 15) + 9 * (digit >> 6);
-        let mut from = start;
-        while from < end {
-            self.byte(nibble(self.read(from)) << 4 | nibble(self.read(from + 1)));
-            from += 2;
+        for word in words {
+            self.eight(word.swap_bytes().into());
+            self.at -= 4;
         }
         self.close(start);
     }
 
-    fn time(&mut self, tag: u8, milliseconds: Ref) {
-        let microseconds = (self.host.number(milliseconds) * 1000.0 + 0.5) as i64;
+    fn time(&mut self, tag: u8, milliseconds: f64) {
+        let microseconds = (milliseconds * 1000.0 + 0.5) as i64;
         self.fixed(tag, (microseconds as u64).wrapping_mul(1000));
     }
 
     fn fixed(&mut self, tag: u8, bits: u64) {
         self.byte(tag);
-        for index in 0..8 {
-            self.byte((bits >> (8 * index)) as u8);
+        self.eight(bits);
+    }
+
+    fn eight(&mut self, bits: u64) {
+        if let Some(room) = self.buffer.get_mut(self.at..).and_then(<[u8]>::first_chunk_mut) {
+            *room = bits.to_le_bytes();
         }
+        self.at += 8;
     }
 
     fn integer(&mut self, tag: u8, value: u64) {

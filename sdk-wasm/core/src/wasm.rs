@@ -4,23 +4,25 @@
 
 #![allow(unsafe_code, reason = "imports and unmangled exports are unsafe by definition")]
 
-use crate::host::Dialect;
-use crate::{Host, Ref, Verdict, otlp, outcome, schema};
+use core::mem::MaybeUninit;
+
+use crate::host::{Dialect, Record};
+use crate::{Host, Ref, Verdict, otlp, outcome, schema, word};
 
 #[link(wasm_import_module = "h")]
 unsafe extern "C" {
     #[link_name = "a"]
-    safe fn kind(value: Ref) -> Ref;
+    safe fn repeated_members(object: Ref) -> u32;
     #[link_name = "b"]
-    safe fn word(value: Ref) -> Ref;
+    safe fn word(value: Ref, _: Ref) -> Ref;
     #[link_name = "c"]
     safe fn number(value: Ref) -> f64;
     #[link_name = "d"]
     safe fn size(value: Ref) -> u32;
     #[link_name = "e"]
-    safe fn item(array: Ref, index: u32) -> Ref;
+    safe fn item(array: Ref, index: Ref) -> Ref;
     #[link_name = "f"]
-    safe fn keys(object: Ref) -> Ref;
+    safe fn keys(object: Ref, _: Ref) -> Ref;
     #[link_name = "g"]
     safe fn get(object: Ref, key: Ref) -> Ref;
     #[link_name = "h"]
@@ -30,7 +32,7 @@ unsafe extern "C" {
     #[link_name = "j"]
     safe fn dialect(address: Ref) -> u32;
     #[link_name = "k"]
-    safe fn resolve(schema: Ref) -> Ref;
+    safe fn resolve(schema: Ref, _: Ref) -> Ref;
     #[link_name = "l"]
     safe fn parse_member(object: Ref, key: Ref) -> Ref;
     #[link_name = "m"]
@@ -41,31 +43,85 @@ unsafe extern "C" {
     fn write_text(text: Ref, into: *mut u8, room: usize) -> usize;
     #[link_name = "p"]
     fn take_request(from: *const u8, length: usize);
+    #[link_name = "q"]
+    fn write_record(records: Ref, index: u32, into: *mut Record);
 }
 
+/// Calls into JavaScript are most of the core's time, so it avoids them in two ways. A handle holds
+/// its value's kind above its index, and above that its size or its number, where that is small. And the first handles are given to
+/// words and to the parts of schemas, which never change, so what was asked about them is remembered.
 struct Page;
+
+const KIND_SHIFT: u32 = 21;
+const SMALL_SHIFT: u32 = 24;
+const LASTING_HANDLES: u32 = 4096;
+
+/// A hash table of questions, as two handles, and their answers. A free slot starts with `NONE`.
+static mut ANSWERS: [[Ref; 4]; SLOTS as usize] = [[Ref::NONE; 4]; SLOTS as usize];
+const SLOTS: u32 = 8192;
+const PROBES: u32 = 8;
+
+/// `ask(value, detail)`, or `NONE` if the value is not of this `kind`. The kind and the detail
+/// together tell the questions apart.
+#[inline(never)]
+fn remembered(kind: Ref, ask: extern "C" fn(Ref, Ref) -> Ref, value: Ref, detail: Ref) -> Ref {
+    if Page.kind(value) != kind {
+        return Ref::NONE;
+    }
+    if (value.0 | detail.0) % (1 << KIND_SHIFT) < LASTING_HANDLES {
+        for probe in 0..PROBES {
+            let index = value.0.wrapping_mul(13).wrapping_add(detail.0 + probe * 5) % SLOTS;
+            // SAFETY: the module has one thread, and the shell lets no import start another validation.
+            let slot = unsafe { &mut ANSWERS[index as usize] };
+            if !slot[0].exists() {
+                [slot[0], slot[1], slot[2]] = [value, detail, ask(value, detail)];
+            }
+            if slot[0] == value && slot[1] == detail {
+                return slot[2];
+            }
+        }
+    }
+    ask(value, detail)
+}
 
 impl Host for Page {
     fn kind(&self, value: Ref) -> Ref {
-        kind(value)
+        Ref(value.0 >> KIND_SHIFT & 7)
     }
     fn word(&self, value: Ref) -> Ref {
-        word(value)
+        remembered(word::STRING, word, value, Ref::NONE)
     }
     fn number(&self, value: Ref) -> f64 {
-        number(value)
+        match value.0 >> SMALL_SHIFT {
+            0 => number(value),
+            small => small.into(),
+        }
     }
     fn size(&self, value: Ref) -> u32 {
-        size(value)
+        match value.0 >> SMALL_SHIFT {
+            0 => size(value),
+            length => length,
+        }
     }
     fn item(&self, array: Ref, index: u32) -> Ref {
-        item(array, index)
+        remembered(word::ARRAY, item, array, Ref(index))
     }
     fn keys(&self, object: Ref) -> Ref {
-        keys(object)
+        remembered(word::OBJECT, keys, object, Ref::NONE)
     }
     fn get(&self, object: Ref, key: Ref) -> Ref {
-        get(object, key)
+        remembered(word::OBJECT, get, object, key)
+    }
+    fn record(&self, records: Ref, index: u32) -> Record {
+        let mut record = MaybeUninit::uninit();
+        // SAFETY: the shell writes every field, and any bits are valid for each.
+        unsafe {
+            write_record(records, index, record.as_mut_ptr());
+            record.assume_init()
+        }
+    }
+    fn repeated_members(&self, object: Ref) -> u32 {
+        repeated_members(object)
     }
     fn same(&self, left: Ref, right: Ref) -> bool {
         same(left, right) != 0
@@ -85,7 +141,8 @@ impl Host for Page {
         }
     }
     fn resolve(&self, schema: Ref) -> Ref {
-        resolve(schema)
+        // No key has this handle: it is past the words, and lacks a string's kind.
+        remembered(word::OBJECT, resolve, schema, Ref(LASTING_HANDLES - 1))
     }
     fn parse_member(&self, object: Ref, key: Ref) -> Ref {
         parse_member(object, key)
@@ -103,7 +160,7 @@ impl Host for Page {
 }
 
 /// Holds the largest record, a registration with a 64 KiB descriptor, with room to spare.
-const REQUEST_BYTES: usize = 120 * 1024;
+const REQUEST_BYTES: usize = 250 * 1024;
 static mut REQUEST: [u8; REQUEST_BYTES] = [0; REQUEST_BYTES];
 
 #[unsafe(export_name = "v")]

@@ -69,12 +69,4 @@ words! {
     ADDITIONAL_ITEMS = "additionalItems",
     MIN_CONTAINS = "minContains",
     MAX_CONTAINS = "maxContains",
-    NAME = "name",
-    TRACE_ID = "traceId",
-    SPAN_ID = "spanId",
-    PARENT_SPAN_ID = "parentSpanId",
-    START_TIME = "startTime",
-    END_TIME = "endTime",
-    ATTRIBUTES = "attributes",
-    ERROR_TYPE = "error.type",
 }

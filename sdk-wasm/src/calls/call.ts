@@ -11,8 +11,9 @@ import { rewound } from "../delivery/clock.js";
 import { countDrop, serialize } from "../delivery/queue.js";
 import { admit, submit } from "../delivery/record.js";
 import * as storage from "../delivery/storage.js";
-import type { Attributes, Call, Outcome, SpanRecord, ToolOptions } from "../types.js";
-import { attempt, isFunction, isObject, randomHex, type Bag } from "../util.js";
+import { hex, randomWords, type Ids, type Span } from "../ids.js";
+import type { Attributes, Call, Outcome, ToolOptions } from "../types.js";
+import { attempt, isObject, pagePath } from "../util.js";
 import { errorText } from "./errors.js";
 import { capture, readResult, readThrow, type Inner, type Settlement } from "./result.js";
 import { matchRoute } from "./routes.js";
@@ -34,6 +35,8 @@ export interface Tool {
   signal?: AbortSignal;
   withdrawn?: boolean;
   options?: ToolOptions;
+  /** Kept, so that the text is not joined again for each call. */
+  _spanName?: string;
 }
 
 export const optionsOf = (tool: Tool): ToolOptions =>
@@ -54,8 +57,7 @@ export class ActiveCall {
   readonly _signal: AbortSignal | undefined;
   private readonly _options: ToolOptions;
   private readonly _deadline: number;
-  private readonly _traceId = randomHex(16);
-  private readonly _spanId = randomHex(8);
+  private readonly _ids = randomWords(6);
   private readonly _startTime = Date.now();
   private readonly _started = performance.now();
   private readonly _rewound = rewound(this._startTime, this._started);
@@ -83,7 +85,7 @@ export class ActiveCall {
     const attributes: Attributes = (this._attributes = {
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": tool.name,
-      "url.path": location.pathname,
+      "url.path": pagePath(),
       "toolwatch.registered_path": tool.path,
     });
     if (this._deadline !== DEFAULT_DEADLINE_MS) attributes["toolwatch.deadline_ms"] = this._deadline;
@@ -106,7 +108,7 @@ export class ActiveCall {
 
   _handle(): Call {
     return {
-      traceparent: `00-${this._traceId}-${this._spanId}-01`,
+      traceparent: `00-${hex(this._ids.slice(0, 4))}-${hex(this._ids.slice(4))}-01`,
       invalid: (why) => this._say(Fact.Invalid, why),
       stale: (why) => this._say(Fact.Stale, why),
       expected: () => this._say(Fact.Expected),
@@ -119,11 +121,7 @@ export class ActiveCall {
   }
 
   /** Waits for `result`, and returns what the caller should get in its place. */
-  _follow(result: unknown): unknown {
-    if (!isFunction(attempt(() => (result as Bag | undefined)?.then))) {
-      this._settle(false, result);
-      return result;
-    }
+  _follow(result: PromiseLike<unknown>): unknown {
     // A thenable that is no promise may do its work on each `then`, so it is asked only once.
     const promise = result instanceof Promise ? result : Promise.resolve(result);
     promise.then((value) => this._settle(false, value), (error) => this._settle(true, error));
@@ -194,7 +192,7 @@ export class ActiveCall {
     return core.decide(facts | (this._validation[0] === "failed" ? Fact.ValidationFailed : 0), elapsed, deadline);
   }
 
-  private _record(core: Core, facts: number, elapsed: number, settlement?: Settlement): SpanRecord {
+  private _record(core: Core, facts: number, elapsed: number, settlement?: Settlement): Span {
     const outcome = this._decide(core, facts | (settlement?.facts ?? 0), elapsed, this._deadline);
     const [validation, pointer, keyword] = this._validation!;
     // A frozen call's record is provisional, so it must not write on the call's own attributes.
@@ -210,12 +208,12 @@ export class ActiveCall {
       attributes["error.type"] = thrownType || (outcome === "returned_error" ? "tool_error" : outcome);
       if (this._why) attributes["exception.message"] = this._why;
     }
-    return this._span(`execute_tool ${this.tool.name}`, attributes, elapsed, this._spanId);
+    return this._span((this.tool._spanName ??= `execute_tool ${this.tool.name}`), attributes, elapsed, this._ids);
   }
 
-  private _span(name: string, attributes: Attributes, elapsed: number, spanId: string): SpanRecord {
+  private _span(name: string, attributes: Attributes, elapsed: number, ids: Ids): Span {
     if (hasConsent()) attributes["session.id"] = storage.sessionId();
-    return { name, attributes, traceId: this._traceId, spanId, startTime: this._startTime, endTime: this._startTime + elapsed };
+    return { name, attributes, _ids: ids, startTime: this._startTime, endTime: this._startTime + elapsed };
   }
 
   /** Calls that failed validation are always sent, since an alert counts them. */
@@ -236,7 +234,8 @@ export class ActiveCall {
       "toolwatch.read_only": !!this.tool.readOnly,
       "toolwatch.frozen": this._attributes["toolwatch.frozen"],
     };
-    submit({ ...this._span("toolwatch.late_result", attributes, elapsed, randomHex(8)), parentSpanId: this._spanId }, this._rewound);
+    const ids = [...this._ids.slice(0, 4), ...randomWords(2), ...this._ids.slice(4)];
+    submit(this._span("toolwatch.late_result", attributes, elapsed, ids), this._rewound);
   }
 
   /**
@@ -254,7 +253,7 @@ export class ActiveCall {
     this._asleep = [Date.now(), elapsed];
     const entry = admit(this._record(core, this._facts | Fact.PageClosed, elapsed), this._rewound);
     if (entry) entry.due = Date.now() + Math.min(left, LONGEST_FREEZE_MS);
-    this._leftInStorage = !!entry && storage.store(this._spanId, `[${serialize(entry)}]`);
+    this._leftInStorage = !!entry && storage.store(hex(this._ids), `[${serialize(entry)}]`);
   }
 
   _wake(): void {
@@ -262,8 +261,8 @@ export class ActiveCall {
     const [wall, elapsed] = this._asleep;
     this._asleep = undefined;
     this._uncounted += Math.max(0, Date.now() - wall - (this._elapsed() - elapsed));
-    if (this._leftInStorage && !isObject(storage.read(this._spanId))) return this._stop(); // Another page has sent it.
-    storage.remove(this._spanId);
+    if (this._leftInStorage && !isObject(storage.read(hex(this._ids)))) return this._stop(); // Another page has sent it.
+    storage.remove(hex(this._ids));
     if (this._deadline && this._elapsed() >= this._deadline) this._end(Fact.JustWoke);
     else this._arm();
   }

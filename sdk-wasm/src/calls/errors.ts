@@ -9,22 +9,22 @@ const STACK_CHARS = 4096;
 const CAUSES = 5;
 
 /** A frame of an inline script holds the page's whole address, so addresses lose their query and hash. */
-export function errorText(text: unknown, limit = MESSAGE_CHARS): string | undefined {
+export const errorText = (text: unknown, limit = MESSAGE_CHARS): string | undefined => {
   if (config.errorMessages === false || !isString(text) || !text) return undefined;
-  return clip(text, limit).replace(/(:\/\/[^\s?#]*)[?#]\S*?((?::\d+:\d+)?[)"']?)(?=\s|$)/g, "$1$2");
-}
+  return clip(text, limit).replace(/(\/[^\s?#]*)[?#]\S*?((?::\d+:\d+)?[)"']?)(?=\s|$)/g, "$1$2");
+};
 
-export function errorType(error: unknown): string {
+export const errorType = (error: unknown): string => {
   if (!isObject(error)) return error === null ? "null" : typeof error;
   // A subclass that sets no name inherits "Error". Only an error's name is a type: elsewhere it is data.
   const name = isString(error.message) && error.name !== "Error" && error.name;
   return clip(`${name || error.constructor?.name || "Object"}`, 128);
-}
+};
 
 const messageOf = (error: unknown): unknown =>
   isObject(error) ? error.message : error === undefined ? undefined : String(error);
 
-export function describeError(error: unknown): Attributes {
+export const describeError = (error: unknown): Attributes => {
   const attributes: Attributes = { "exception.type": attempt(() => errorType(error)) ?? "Object" };
   attempt(() => {
     attributes["exception.message"] = errorText(messageOf(error));
@@ -37,4 +37,4 @@ export function describeError(error: unknown): Attributes {
     attributes["toolwatch.exception.cause"] = errorText(causes.join("\n"));
   });
   return attributes;
-}
+};

@@ -2,8 +2,8 @@
 
 import { hasConsent } from "../config.js";
 import type { Call } from "../types.js";
-import { attempt, isObject, type Bag } from "../util.js";
-import { ActiveCall, type Tool } from "./call.js";
+import { attempt, isObject, isThenable, type Bag } from "../util.js";
+import { ActiveCall, running, type Tool } from "./call.js";
 import type { Inner } from "./result.js";
 
 export type Execute = (...args: unknown[]) => unknown;
@@ -18,15 +18,16 @@ const originals = new WeakMap<object, Execute>();
 export const unwrapped = (execute: Execute): Execute => originals.get(execute) ?? execute;
 
 /** `receiver` maps the `this` that the host gives to the one that the tool would have had. */
-export function monitor(execute: Execute, tool: Tool, receiver: (self: unknown) => unknown): Execute {
+export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) => unknown): Execute => {
   const monitored = new Proxy(execute, {
     apply(_, self, args: unknown[]) {
       const outer = current;
       // One tool under two wrappers, such as a library's around `wrap`, is still one call.
-      const nested = outer && outer.tool !== tool && outer.tool.name === tool.name;
-      const call = hasConsent() && !nested ? attempt(() => begin(tool, args[0], args[1])) : undefined;
+      const around = outer ?? byKey.get(args[0] as object);
+      const nested = around && around.tool !== tool && around.tool.name === tool.name && (outer || running.has(around));
+      const call = hasConsent() && !nested ? attempt(() => new ActiveCall(tool, args[0], signalOf(args[1]))) : undefined;
       let result: unknown;
-      if (!nested) current = call;
+      current = nested ? around : call;
       try {
         result = Reflect.apply(execute, receiver(self), args);
       } catch (error) {
@@ -35,37 +36,38 @@ export function monitor(execute: Execute, tool: Tool, receiver: (self: unknown) 
       } finally {
         current = outer;
       }
+      if (!call || !isThenable(result)) {
+        call?._settle(false, result);
+        return result;
+      }
       // Only a call that outlives this frame needs to be found by its keys. They are costly to keep.
-      if (call && attempt(() => (result as Bag | undefined)?.then)) remember(call, [call._input, call._signal]);
-      return (call && attempt(() => call._follow(result))) ?? result;
+      remember(call, [call._input, call._signal]);
+      return attempt(() => call._follow(result as PromiseLike<unknown>)) ?? result;
     },
   });
   originals.set(monitored, execute);
   return monitored;
-}
+};
 
-function begin(tool: Tool, input: unknown, context: unknown): ActiveCall {
-  const signal = attempt(() => (context as Bag | undefined)?.signal) as AbortSignal | undefined;
-  return new ActiveCall(tool, input, signal);
-}
+const signalOf = (context: unknown) => (context && attempt(() => (context as Bag).signal)) as AbortSignal | undefined;
 
-function remember(call: ActiveCall, keys: unknown[]): void {
+const remember = (call: ActiveCall, keys: unknown[]): void => {
   for (const key of keys) if (isObject(key)) byKey.set(key, call);
-}
+};
 
 const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : byKey.get(key as object));
 
 const find = (key?: unknown): ActiveCall | undefined =>
-  key === undefined ? current : (lookUp(key) ?? lookUp(attempt(() => (key as Bag).signal)));
+  key === undefined ? current : (lookUp(key) ?? lookUp(signalOf(key)));
 
 export const callOf = (key?: unknown): Call | undefined => find(key)?._handle();
 
 /** For adapters: makes the call that `key` finds answer to `aliases` too, and takes what the tool really did. */
-export function attach(key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined {
+export const attach = (key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined => {
   const call = find(key);
   if (!call) return undefined;
   remember(call, aliases);
   return (inner) => {
     call._inner = inner;
   };
-}
+};

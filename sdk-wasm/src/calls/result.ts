@@ -28,19 +28,19 @@ const CLASSIFIED = new Map<unknown, number>([
 ]);
 
 /** assistant-ui turns every failure into `isError` and a text. */
-function libraryFacts(text: string): number {
+const libraryFacts = (text: string): number => {
   if (text.startsWith("Function parameter validation failed.")) return Fact.Invalid;
   if (/^Tool ".*" is no longer registered$/.test(text)) return Fact.Stale;
   if (text === "Tool execution was cancelled.") return Fact.Cancelled;
   return /\baborted\b|AbortError/.test(text) ? Fact.AbortError : 0;
-}
+};
 
-function asObject(value: unknown): Bag | undefined {
+const asObject = (value: unknown): Bag | undefined => {
   const object = isString(value) && /^\s*\{/.test(value) ? parseJson(value) : value;
   return isObject(object) ? object : undefined;
-}
+};
 
-export function capture(value: unknown, fields: boolean | readonly string[]): string | undefined {
+export const capture = (value: unknown, fields: boolean | readonly string[]): string | undefined => {
   return attempt(() => {
     if (fields !== true) {
       const object = asObject(value)!;
@@ -48,16 +48,16 @@ export function capture(value: unknown, fields: boolean | readonly string[]): st
     }
     return clip(isString(value) ? value : JSON.stringify(value), CAPTURE_CHARS);
   });
-}
+};
 
-export function readThrow(error: unknown, unregisterReason?: unknown): Settlement {
+export const readThrow = (error: unknown, unregisterReason?: unknown): Settlement => {
   const attributes = describeError(error);
   const thrownType = attributes["exception.type"] as string;
   const aborted = thrownType === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
   return { facts: Fact.Threw | (aborted ? Fact.AbortError : 0), attributes, thrownType };
-}
+};
 
-export function readResult(result: unknown, input: unknown, options: ToolOptions, inner?: Inner): Settlement {
+export const readResult = (result: unknown, input: unknown, options: ToolOptions, inner?: Inner): Settlement => {
   let text: string | undefined;
   try {
     // A host serialises only objects, and makes a string of anything else.
@@ -67,7 +67,7 @@ export function readResult(result: unknown, input: unknown, options: ToolOptions
   }
   const attributes: Attributes = { "toolwatch.result.size": byteLength(text ?? "") };
   let facts = 0;
-  let message: unknown;
+  let messages: unknown[] | undefined;
 
   for (const value of inner ? [result, inner[1]] : [result]) {
     attempt(() => {
@@ -75,11 +75,11 @@ export function readResult(result: unknown, input: unknown, options: ToolOptions
       if (!object) return;
       const { isError, error, content } = object;
       const parts = (Array.isArray(content) ? content : []) as (Bag | undefined)[];
+      const said = parts.find((part) => part?.type === "text")?.text;
       if (isError === true || error || object.ok === false || object.success === false || object.status === "error") {
         facts |= Fact.ErrorShaped;
       }
-      const said = parts.find((part) => part?.type === "text")?.text;
-      message = [object.message, error, (error as Bag | undefined)?.message, said].find(isString);
+      messages = [object.message, error, (error as Bag | undefined)?.message, said];
       if (isError === true) {
         facts |= Fact.IsError | (isString(said) ? libraryFacts(said) : 0);
         attributes["toolwatch.result.is_error"] = true;
@@ -98,7 +98,7 @@ export function readResult(result: unknown, input: unknown, options: ToolOptions
   facts = CLASSIFIED.get(verdict) ?? facts;
 
   // The text of a result that is no error is the user's data.
-  if (facts & Fact.ErrorShaped) attributes["exception.message"] = errorText(message);
+  if (facts & Fact.ErrorShaped) attributes["exception.message"] = errorText(messages?.find(isString));
   if (options.capture?.result) attributes["gen_ai.tool.call.result"] = capture(own, options.capture.result);
   return { facts, attributes };
-}
+};

@@ -2,10 +2,11 @@
 // `core/src/host.rs` says what each import must do.
 
 import { WORDS } from "../generated/wasm.js";
-import type { Attributes, Outcome, SpanRecord } from "../types.js";
-import { attempt, clip, isObject, isString, parseJson, type Bag } from "../util.js";
+import type { Span } from "../ids.js";
+import type { Attributes, Outcome } from "../types.js";
+import { attempt, clip, isFunction, isObject, isString, parseJson, type Bag } from "../util.js";
 import { OUTCOMES, VALIDATIONS } from "./facts.js";
-import { matches } from "./pattern.js";
+import { matches, renewSteps } from "./pattern.js";
 import { dialect, resolve } from "./references.js";
 
 export interface Exports {
@@ -25,24 +26,51 @@ export interface Core {
   validate(schema: unknown, input: unknown): Validation;
   decide(facts: number, elapsedMs: number, deadlineMs: number): Outcome;
   /** A request of about `limit` bytes at most, and how many of the first `records` it holds. */
-  encode(resource: Attributes, records: readonly SpanRecord[], limit: number): [Uint8Array<ArrayBuffer>, number];
+  encode(resource: Attributes, records: readonly Span[], limit: number): [Uint8Array<ArrayBuffer>, number];
 }
 
 const KEPT_HANDLES = 16_384;
+/** The core's fuel runs out long before it holds this many values. */
+const INDEX_BITS = 21;
+const INDEX_MASK = 2 ** INDEX_BITS - 1;
+const LASTING_HANDLES = 4096;
 
-export function connect(instantiate: Instantiate): Core {
-  // A handle is an index here. The words stay; the rest lasts for one call into the core.
+/** What a handle says of its value: the word for its JSON type, and above that a small number or a short array's length. */
+const traits = (value: unknown): number => {
+  if (isString(value)) return 4;
+  if (typeof value === "number") return value === (value & 63) ? 3 | (value << 3) : isFinite(value) ? 3 : 0;
+  if (Array.isArray(value)) return value.length < 64 ? 5 | (value.length << 3) : 5;
+  if (isObject(value)) return isFunction(value.toJSON) ? 0 : 6;
+  return value === null ? 1 : typeof value === "boolean" ? 2 : 0;
+};
+
+export const connect = (instantiate: Instantiate): Core => {
+  // A handle's index is a place here: first the words, then the parts of schemas, which last as
+  // long as this instance, and then what lasts for one call into the core.
   const values: unknown[] = [undefined, ...WORDS.split(" ")];
   const words = new Map(values.map((word, handle) => [word, handle]));
-  let held = words.size;
-  const hold = (value: unknown) => (value === undefined ? 0 : ((values[held] = value), held++));
-  const at = <T = Bag>(handle: number) => values[handle] as T;
+  const schemas = new Map<unknown, number>();
+  let lasting = words.size;
+  let held = LASTING_HANDLES;
+  // An array with a gap this wide would turn into a slow dictionary.
+  values.length = held;
+  values.fill(0, lasting);
+  /** A value lasts if it was found through handles that do. `through` has the bits of them all. */
+  const hold = (value: unknown, through = LASTING_HANDLES) => {
+    if (value === undefined) return 0;
+    const index = ((through & INDEX_MASK) | lasting) < LASTING_HANDLES ? lasting++ : held++;
+    values[index] = value;
+    return index | (traits(value) << INDEX_BITS);
+  };
+  const at = <T = Bag>(handle: number) => values[handle & INDEX_MASK] as T;
   // Emptying the slots keeps the array's room for the next call, unless an unusual one made it large.
   const release = () => {
-    values.fill(undefined, words.size, held);
-    if (held > KEPT_HANDLES) values.length = words.size;
-    held = words.size;
+    if (held > KEPT_HANDLES) held = values.length = LASTING_HANDLES;
+    while (held > LASTING_HANDLES) values[--held] = 0;
   };
+  /** The key and the value of the last n-th attribute. */
+  let members: unknown[];
+  let lastName: unknown;
   const encoder = new TextEncoder();
   let root: Bag, pointer: string, keyword: string, request: Uint8Array<ArrayBuffer>;
   let busy = false;
@@ -50,35 +78,39 @@ export function connect(instantiate: Instantiate): Core {
   const core = instantiate({
     h: {
       a(handle: number) {
-        const value = values[handle];
-        if (isString(value)) return 4;
-        if (typeof value === "number") return isFinite(value) ? 3 : 0;
-        if (isObject(value)) return Array.isArray(value) ? 5 : typeof value.toJSON === "function" ? 0 : 6;
-        return value === null ? 1 : typeof value === "boolean" ? 2 : 0;
+        const object = at(handle);
+        let repeated = 0;
+        let index = 0;
+        for (const key in object) {
+          const value = Object.prototype.hasOwnProperty.call(object, key) ? object[key] : undefined;
+          if (value === undefined) continue;
+          if (members[2 * index] === key && members[2 * index + 1] === value && index < 32) repeated |= 1 << index;
+          members[2 * index] = key;
+          members[2 * index++ + 1] = value;
+        }
+        return repeated;
       },
-      b: (value: number) => words.get(values[value]) ?? 0,
+      b: (value: number) => words.get(at<unknown>(value)) ?? 0,
       c: (value: number) => +at<number>(value),
       d(handle: number) {
         const value = at<string | unknown[]>(handle);
-        return (isString(value) ? value.replace(/[\ud800-\udbff][\udc00-\udfff]/g, "_") : value).length;
+        return (isString(value) && /[\ud800-\udfff]/.test(value) ? [...value] : value).length;
       },
-      e: (array: number, index: number) => hold(at(array)[index]),
+      e: (array: number, index: number) => hold(at<unknown[]>(array)[index], array | index),
       f(handle: number) {
         const object = at(handle);
-        const keys = Object.keys(object);
-        return hold(Object.values(object).includes(undefined) ? keys.filter((key) => object[key] !== undefined) : keys);
+        const keys = [];
+        for (const key in object) if (Object.prototype.hasOwnProperty.call(object, key) && object[key] !== undefined) keys.push(key);
+        return hold(keys, handle);
       },
-      g(handle: number, key: number) {
-        const object = values[handle];
-        return isObject(object) && Object.hasOwn(object, at<string>(key)) ? hold(object[at<string>(key)]) : 0;
-      },
-      h: (left: number, right: number) => +(values[left] === values[right]),
+      g: (object: number, key: number) => (Object.hasOwn(at(object), at<string>(key)) ? hold(at(object)[at<string>(key)], object | key) : 0),
+      h: (left: number, right: number) => +(at<unknown>(left) === at<unknown>(right)),
       i(pattern: number, text: number) {
-        const found = isString(values[pattern]) ? matches(at(pattern), at(text)) : undefined;
+        const found = isString(at<unknown>(pattern)) ? matches(at(pattern), at(text)) : undefined;
         return found ? 2 : found === false ? 0 : 1;
       },
-      j: (address: number) => dialect(values[address]),
-      k: (schema: number) => hold(resolve(root, at(schema))),
+      j: (address: number) => dialect(at<unknown>(address)),
+      k: (schema: number) => hold(resolve(root, at(schema)), schema),
       l(object: number, key: number) {
         const text = at(object)[at<string>(key)];
         const parsed = isString(text) && parseJson(text);
@@ -93,41 +125,52 @@ export function connect(instantiate: Instantiate): Core {
       },
       o(handle: number, into: number, room: number) {
         // Most strings are short ASCII, where a loop beats the call into the browser.
-        const text = `${values[handle]}`;
-        for (let index = 0; index < text.length; index++) {
-          const unit = text.charCodeAt(index);
-          if (unit > 127 || index > 63 || index >= room) {
-            return encoder.encodeInto(text, memory.subarray(into, into + room)).written;
-          }
-          memory[into + index] = unit;
-        }
-        return text.length;
+        const text = `${at<unknown>(handle)}`;
+        const end = text.length < 64 && text.length <= room ? text.length : 0;
+        let seen = 0;
+        for (let index = 0; index < end; index++) seen |= memory[into + index] = text.charCodeAt(index);
+        return end && seen < 128 ? end : encoder.encodeInto(text, memory.subarray(into, into + room)).written;
       },
       p(from: number, length: number) {
         request = memory.slice(from, from + length);
       },
+      q(records: number, index: number, into: number) {
+        const { name, attributes, startTime, endTime, _ids: ids } = at<Span[]>(records)[index]!;
+        floats[into / 8] = startTime;
+        floats[into / 8 + 1] = endTime;
+        into = into / 4 + 4;
+        integers[into++] = name === lastName ? 0 : hold((lastName = name));
+        integers[into++] = hold(attributes);
+        integers[into++] = hold(attributes["error.type"]);
+        for (let word = 0; word < 8; word++) integers[into++] = ids[word] ?? 0;
+      },
     },
   });
   const memory = new Uint8Array(core.memory.buffer);
+  const integers = new Int32Array(core.memory.buffer);
+  const floats = new Float64Array(core.memory.buffer);
 
   return {
     validate(schema, input) {
       if (busy) return UNCHECKED; // A getter of one input has called another tool.
       busy = true;
       root = schema as Bag;
-      const verdict = attempt(() => core.v(hold(schema), hold(input)));
+      renewSteps();
+      if (!schemas.has(schema)) schemas.set(schema, hold(schema, 0));
+      const verdict = attempt(() => core.v(schemas.get(schema)!, hold(input)));
       busy = false;
       release();
-      // A throw through the module skips the code that restores its stack, so start afresh.
-      if (verdict === undefined) Object.assign(this, connect(instantiate));
+      // Start afresh once the schemas fill their room, or after a throw, which leaves the module's stack where it was.
+      if (verdict === undefined || lasting === LASTING_HANDLES) Object.assign(this, connect(instantiate));
       const result = VALIDATIONS[verdict ?? 0]!;
       return result === "failed" ? [result, clip(pointer, 256), keyword] : [result];
     },
     decide: (facts, elapsedMs, deadlineMs) => OUTCOMES[core.d(facts, elapsedMs, deadlineMs)]!,
     encode(resource, records, limit) {
+      lastName = members = [];
       const count = core.e(hold(resource), hold(records), limit);
       release();
       return [request, count];
     },
   };
-}
+};

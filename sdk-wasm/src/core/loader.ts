@@ -15,42 +15,42 @@ let loadFallback: LoadFallback;
 let loading: Promise<void> | undefined;
 const waiting: ((core: Core) => void)[] = [];
 
-export function setFallback(load: LoadFallback): void {
+export const setFallback = (load: LoadFallback): void => {
   loadFallback = load;
-}
+};
 
-export function getCore(): Core | undefined {
+export const getCore = (): Core | undefined => {
   if (!wasmTried) {
     wasmTried = true;
     if (config.wasm !== false) core = attempt(() => connect(instantiateWasm));
   }
   if (!core) loading ??= useFallback();
   return core;
-}
+};
 
-async function useFallback(): Promise<void> {
+const useFallback = async (): Promise<void> => {
   try {
     core = connect(await loadFallback());
     for (const job of waiting.splice(0)) attempt(() => job(core!));
   } catch {
     console.warn("[toolwatch] no wasm, and the fallback file did not load");
   }
-}
+};
 
 /** The core once the current try at loading it has ended. Only after that is another try made. */
-export async function awaitCore(): Promise<Core | undefined> {
+export const awaitCore = async (): Promise<Core | undefined> => {
   if (!getCore()) await loading;
   loading = undefined;
   return core;
-}
+};
 
 /** Runs `job` now, or in its turn once the fallback is here. Returns false if too many are waiting. */
-export function withCore(job: (core: Core) => void): boolean {
+export const withCore = (job: (core: Core) => void): boolean => {
   if (getCore()) job(core!);
   else if (waiting.length < MAX_WAITING) waiting.push(job);
   else return false;
   return true;
-}
+};
 
 export const waitingJobs = (): number => waiting.length;
 export const forgetWaitingJobs = (): number => waiting.splice(0).length;

@@ -2,10 +2,8 @@
 
 import { attempt } from "../util.js";
 
-/** Roughly the most steps that a match may take in the worst case. */
+/** Roughly the most steps that the matches of one input may take in the worst case. */
 const STEPS = 3e7;
-/** The longest text for a pattern whose worst case is exponential. */
-const SHORT = 18;
 const ATOM = /\\[pPu]\{.*?\}|\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]+\}|\(\?<?[:=!]|[^]/g;
 
 const compile = (pattern: string) => attempt(() => RegExp(pattern, "u")) ?? attempt(() => RegExp(pattern));
@@ -25,7 +23,7 @@ const isSeparated = (group: string[]) =>
   });
 
 /** The power of the text's length that bounds a match's time; `Infinity` where none does. */
-function degree(pattern: string): number {
+const degree = (pattern: string): number => {
   const atoms = pattern.match(ATOM) ?? [];
   const opened: number[] = [];
   let power = pattern[0] === "^" ? 0 : 1;
@@ -34,21 +32,33 @@ function degree(pattern: string): number {
     if (repeats(atom)) power++;
     if (atom === ")") {
       const group = atoms.slice(opened.pop(), index);
-      if (repeats(atoms[index + 1]) && group.some(isChoice)) power += isSeparated(group) ? -1 : Infinity;
+      const quantifier = atoms[index + 1];
+      if (repeats(quantifier)) power += !group.some(isChoice) ? 0 : isSeparated(group) ? -1 : Infinity;
+      // A few rounds are so many copies of the group.
+      else power += group.filter(repeats).length * (+(/^\{.*(\d)\}/.exec(quantifier!)?.[1] ?? 1) - 1);
     }
   });
   return power;
-}
+};
 
 const compiled = new Map<string, [RegExp | undefined, number]>();
 
+let stepsLeft = 0;
+
+/** Starts the allowance of steps afresh, for the next input. */
+export const renewSteps = (): void => {
+  stepsLeft = STEPS;
+};
+
 /** `undefined` where the pattern is not valid, or could take too long on this text. */
-export function matches(pattern: string, text: string): boolean | undefined {
+export const matches = (pattern: string, text: string): boolean | undefined => {
   if (compiled.size > 255) compiled.clear();
   if (!compiled.has(pattern)) compiled.set(pattern, [compile(pattern), degree(pattern)]);
   const [expression, power] = compiled.get(pattern)!;
-  let steps = 1;
-  for (let k = 1; k <= power && steps < STEPS; k++) steps *= text.length / k;
-  const affordable = text.length <= SHORT || (power < Infinity && steps < STEPS);
-  return affordable ? attempt(() => expression?.test(text)) : undefined;
-}
+  // The ways to split the text among that many repeats.
+  let steps = power < Infinity ? 1 : power;
+  for (let k = 1; k <= power && steps < stepsLeft; k++) steps *= (text.length + k) / k;
+  if (steps >= stepsLeft) return undefined;
+  stepsLeft -= steps;
+  return attempt(() => expression?.test(text));
+};

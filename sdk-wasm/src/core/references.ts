@@ -2,7 +2,7 @@
 
 import { attempt, isObject, isString, type Bag } from "../util.js";
 
-const HOLDS_SCHEMAS = /^((prefix|additional|unevaluated)?items|(additional|unevaluated)Properties|propertyNames|contains|(all|any|one)Of|not|if|then|else)$/i;
+const HOLDS_DATA = /^(const|enum|default|examples)$/;
 const HOLDS_NAMED_SCHEMAS = /^((pattern)?properties|\$defs|definitions|dependen(cies|tSchemas))$/i;
 /** Stands in for the address of a schema that has none. */
 const UNNAMED = "schema://_/_";
@@ -16,15 +16,13 @@ export const dialect = (address: unknown): number => {
 const documents = new WeakMap<object, (schema: Bag) => unknown>();
 
 /** The target of `schema.$ref`, where `schema` lies somewhere in `root`. */
-export function resolve(root: Bag, schema: Bag): unknown {
-  if (!documents.has(root)) documents.set(root, attempt(() => index(root)) ?? (() => undefined));
-  return attempt(() => documents.get(root)!(schema));
-}
+export const resolve = (root: Bag, schema: Bag): unknown => {
+  return attempt(() => (documents.get(root) ?? documents.set(root, index(root)).get(root)!)(schema));
+};
 
-function index(root: Bag): (schema: Bag) => unknown {
+const index = (root: Bag): (schema: Bag) => unknown => {
   const named = new Map<string, unknown>([[UNNAMED, root]]);
   const bases = new Map<unknown, string>();
-  const targets = new Map<unknown, unknown>();
   const draft7 = dialect(root.$schema) === 1;
 
   const visit = (node: unknown, base: string): void => {
@@ -38,13 +36,12 @@ function index(root: Bag): (schema: Bag) => unknown {
     for (const anchor of [node.$anchor, node.$dynamicAnchor]) if (anchor) named.set(`${base}#${anchor}`, node);
     bases.set(node, base);
     for (const [key, value] of Object.entries(node)) {
-      if (HOLDS_SCHEMAS.test(key)) visit(value, base);
-      if (HOLDS_NAMED_SCHEMAS.test(key) && value) visit(Object.values(value), base);
+      if (!HOLDS_DATA.test(key)) visit(HOLDS_NAMED_SCHEMAS.test(key) ? Object.values(value ?? {}) : value, base);
     }
   };
   visit(root, UNNAMED);
 
-  const find = (schema: Bag): unknown => {
+  return (schema) => {
     const address = absolute(schema.$ref as string, bases.get(schema)!);
     const [document, pointer] = address.split("#/") as [string, string?];
     let node = named.get(document);
@@ -52,12 +49,9 @@ function index(root: Bag): (schema: Bag) => unknown {
       const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
       node = isObject(node) && Object.hasOwn(node, key) ? node[key] : undefined;
     }
-    // A pointer may lead under a keyword that the walk does not know, such as `components`.
-    visit(node, document);
     return node;
   };
-  return (schema) => targets.get(schema) ?? targets.set(schema, find(schema)).get(schema);
-}
+};
 
 const absolute = (reference: string, base: string): string =>
   (reference[0] === "#" ? base + reference : new URL(reference, base).href).replace(/#$/, "");

@@ -10,9 +10,9 @@ const JUMP_MS = 1000;
 let offset = -Infinity;
 let total = 0;
 
-export function rewound(wall = Date.now(), monotonic = performance.now()): number {
+export const rewound = (wall = Date.now(), monotonic = performance.now()): number => {
   const next = wall - monotonic;
   if (offset - next > JUMP_MS) total += Math.round(offset - next);
   offset = next;
   return total;
-}
+};

@@ -6,21 +6,28 @@
 
 import { config, debug, hasConsent } from "../config.js";
 import { VERSION } from "../generated/version.js";
+import { hex, idsOf, randomWords, recordOf, type Span } from "../ids.js";
 import type { Attributes, SpanRecord } from "../types.js";
-import { attempt, isObject, randomHex } from "../util.js";
+import { attempt, isObject } from "../util.js";
 import { rewound } from "./clock.js";
 import * as storage from "./storage.js";
 
 export type DropReason = "queue_full" | "expired" | "rejected" | "page_closed" | "before_send" | "core_unavailable";
 
-/** The fields beyond the record's are part of the stored format. */
-export interface Entry extends SpanRecord {
+/** What storage holds of an entry beside its `SpanRecord`. */
+interface Stored {
   /** The resource as JSON: a stored record keeps the release that made it. */
   resource: string;
   /** `rewound()` at its start; in storage, relative to the time of storing. */
   rewound: number;
   /** No page may send it before this time. */
   due?: number;
+}
+
+export interface Entry extends Span, Stored {
+  /** While a request holds it: the keepalive bytes in flight once that request was, or `Infinity` without keepalive. */
+  _inFlight?: number;
+  _dequeued?: boolean;
 }
 
 const MAX_ENTRIES = 2048;
@@ -33,13 +40,13 @@ const drops = new Map<DropReason, number>();
 let resource: string | undefined;
 let pageId: string | undefined;
 
-function deviceClass(agent: string): string {
+const deviceClass = (agent: string): string => {
   if (agent.includes("Greatwhite") && agent.includes("; wv)")) return "glasses";
   if (/Mobi|Android|iPad/.test(agent)) return "mobile";
   return /Windows|Macintosh|X11/.test(agent) ? "desktop" : "other";
-}
+};
 
-export function entryOf(record: SpanRecord, rewoundAtStart = rewound()): Entry {
+export const entryOf = (record: Span, rewoundAtStart = rewound()): Entry => {
   const entry = record as Entry;
   entry.rewound = rewoundAtStart;
   entry.resource = resource ??= JSON.stringify({
@@ -51,56 +58,58 @@ export function entryOf(record: SpanRecord, rewoundAtStart = rewound()): Entry {
     "toolwatch.device": deviceClass(navigator.userAgent),
   });
   return entry;
-}
+};
 
 /** A record of something that happened just now. */
-export function instant(name: string, attributes: Attributes): SpanRecord {
+export const instant = (name: string, attributes: Attributes): Span => {
   const now = Date.now();
   attributes["session.id"] = storage.sessionId();
-  return { name, attributes, traceId: randomHex(16), spanId: randomHex(8), startTime: now, endTime: now };
-}
+  return { name, attributes, _ids: randomWords(6), startTime: now, endTime: now };
+};
 
 /** Lower is sent sooner at the close of the page, and dropped later. */
-function rank({ name, attributes }: Entry): number {
+const rank = ({ name, attributes }: Entry): number => {
   if (name === DROPS) return 0;
   if (attributes["error.type"] || attributes["toolwatch.late.outcome"]) return 1;
   return attributes["toolwatch.outcome"] ? 3 : 2;
-}
+};
 
 export const byImportance = (entries: Entry[]): Entry[] => [...entries].sort((a, b) => rank(a) - rank(b));
 
-export function enqueue(entry: Entry): void {
+export const enqueue = (entry: Entry): void => {
   if (queue.push(entry) <= MAX_ENTRIES) return;
   for (let least = 3; least >= 0; least--) {
     const index = queue.findIndex((candidate) => rank(candidate) === least);
-    if (index >= 0) return countLost(queue.splice(index, 1), "queue_full");
+    if (index < 0) continue;
+    queue[index]!._dequeued = true;
+    return countLost(queue.splice(index, 1), "queue_full");
   }
-}
+};
 
-export function dequeue(entries: Entry[]): void {
-  const gone = new Set(entries);
-  queue = queue.filter((entry) => !gone.has(entry));
-}
+export const dequeue = (entries: Entry[]): void => {
+  for (const entry of entries) entry._dequeued = true;
+  queue = queue.filter((entry) => !entry._dequeued);
+};
 
-export function countDrop(reason: DropReason, count = 1): void {
+export const countDrop = (reason: DropReason, count = 1): void => {
   if (hasConsent() && count) drops.set(reason, (drops.get(reason) ?? 0) + count);
-}
+};
 
-function countLost(entries: Entry[], reason: DropReason): void {
+const countLost = (entries: Entry[], reason: DropReason): void => {
   for (const { name, attributes } of entries) {
     // A lost count is not a lost span: it goes back to be sent again.
     if (name === DROPS) countDrop(attributes["toolwatch.drop.reason"] as DropReason, attributes["toolwatch.drop.count"] as number);
     else countDrop(reason);
     if (attributes["toolwatch.descriptor"]) storage.forgetFingerprint(attributes["toolwatch.descriptor.fingerprint"]);
   }
-}
+};
 
-export function drop(entries: Entry[], reason: DropReason): void {
+export const drop = (entries: Entry[], reason: DropReason): void => {
   if (!entries.length) return;
   debug("dropped", entries.length, "records:", reason);
   dequeue(entries);
   countLost(entries, reason);
-}
+};
 
 export const hasDropCounts = (): boolean => drops.size > 0;
 
@@ -108,23 +117,24 @@ export const hasDropCounts = (): boolean => drops.size > 0;
  * Turns the counts into records, which skip `beforeSend` and so carry no path.
  * Unless `now`, it waits for earlier ones to leave, or they would pile up offline.
  */
-export function queueDropCounts(now?: boolean): void {
+export const queueDropCounts = (now?: boolean): void => {
   if (!now && drops.size && queue.some(({ name }) => name === DROPS)) return;
   for (const [reason, count] of drops) {
     queue.push(entryOf(instant(DROPS, { "toolwatch.drop.reason": reason, "toolwatch.drop.count": count })));
   }
   drops.clear();
-}
+};
 
-export function dropExpired(): void {
+export const dropExpired = (): void => {
   const oldest = Date.now() - MAX_AGE_MS;
   drop(queue.filter((entry) => !(entry.endTime > oldest)), "expired");
-}
+};
 
-export const serialize = (entry: Entry): string => JSON.stringify({ ...entry, rewound: entry.rewound - rewound() });
+export const serialize = (entry: Entry): string =>
+  JSON.stringify({ ...recordOf(entry), resource: entry.resource, rewound: entry.rewound - rewound(), due: entry.due });
 
 /** Replaces this page's stored copy with the most important of `entries`. Returns those left out. */
-export function save(entries: Entry[]): Entry[] {
+export const save = (entries: Entry[]): Entry[] => {
   if (pageId) storage.remove(pageId);
   if (!entries.length) return entries;
   const sorted = byImportance(entries);
@@ -136,36 +146,36 @@ export function save(entries: Entry[]): Entry[] {
     kept.push(json);
   }
   // Where the app has filled most of the quota, less may still fit.
-  while (kept.length && !storage.store((pageId ??= randomHex(8)), `[${kept}]`)) kept.length >>= 1;
+  while (kept.length && !storage.store((pageId ??= hex(randomWords(2))), `[${kept}]`)) kept.length >>= 1;
   return sorted.slice(kept.length);
-}
+};
 
 /** Lets go of what `save` stored, so that any page may send it. */
-export function handOver(): void {
+export const handOver = (): void => {
   pageId = undefined;
-}
+};
 
 /** Takes over what other pages stored. Returns the milliseconds until more is due, or `Infinity`. */
-export function adoptStored(): number {
+export const adoptStored = (): number => {
   let wait = Infinity;
   for (const id of storage.storedIds()) {
     if (id === pageId) continue;
     const stored = storage.read(id);
     const entries = (Array.isArray(stored) ? stored : []).filter(
       (entry) => isObject(entry?.attributes) && entry.resource,
-    ) as Entry[];
+    ) as (SpanRecord & Stored)[];
     const early = (entries[0]?.due ?? 0) - Date.now();
     if (early > 0) {
       wait = Math.min(wait, early);
       continue;
     }
     storage.remove(id);
-    for (const entry of entries) enqueue({ ...entry, rewound: entry.rewound + rewound(), due: undefined });
+    for (const entry of entries) enqueue({ ...entry, _ids: idsOf(entry), rewound: entry.rewound + rewound(), due: undefined });
   }
   return wait;
-}
+};
 
-export function clear(): void {
-  queue = [];
+export const clear = (): void => {
+  dequeue(queue);
   drops.clear();
-}
+};

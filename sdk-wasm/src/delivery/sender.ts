@@ -15,7 +15,7 @@ import {
 const FIRST_DELAY_MS = 100;
 const DELAY_MS = 900;
 const FULL_BATCH = 256;
-const BATCH_BYTES = 100_000;
+const BATCH_BYTES = 200_000;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 3600_000;
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -32,8 +32,6 @@ const COUNTS_BYTES = 2000;
 
 type Batch = [entries: Entry[], body: Uint8Array<ArrayBuffer>];
 
-/** Entries in requests that have no answer yet, with the keepalive bytes in flight once theirs was. */
-const inFlight = new Map<Entry, number>();
 const requests = new Set<Promise<unknown>>();
 let keepaliveBytes = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
@@ -43,13 +41,14 @@ let failures = 0;
 let notBefore = 0;
 let sent = 0;
 let closed = false;
+let frozen: boolean | undefined;
 let closeAgain = false;
 let lookInStorage = true;
 
-export function schedule(): void {
+export const schedule = (): void => {
   if (closed) {
     // The app's own pagehide handler has withdrawn a tool or ended a call.
-    if (!closeAgain) queueMicrotask(() => attempt(close));
+    if (!closeAgain) queueMicrotask(() => attempt(() => close(frozen)));
     closeAgain = true;
   } else if (!failures && !draining && document.hidden) {
     void drain(); // A hidden page's timers may never fire.
@@ -57,20 +56,20 @@ export function schedule(): void {
     const full = !failures && queue.length >= FULL_BATCH;
     if (!timer || (full && queue.length === FULL_BATCH)) drainIn(full ? 0 : DELAY_MS);
   }
-}
+};
 
-function drainIn(wait: number): void {
+const drainIn = (wait: number): void => {
   cancelTimer();
   timer = setTimeout(drain, wait);
-}
+};
 
-function cancelTimer(): void {
+const cancelTimer = (): void => {
   clearTimeout(timer);
   timer = undefined;
-}
+};
 
 /** Encodes the first of `entries` together with as many like it as fit. */
-function nextBatch(core: Core, entries: Entry[], limit: number): Batch | undefined {
+const nextBatch = (core: Core, entries: Entry[], limit: number): Batch | undefined => {
   const first = entries[0]!;
   const alike = entries.filter((entry) => entry.resource === first.resource && entry.rewound === first.rewound);
   const sentAt = Date.now() + rewound() - first.rewound;
@@ -79,12 +78,12 @@ function nextBatch(core: Core, entries: Entry[], limit: number): Batch | undefin
   if (count) return [alike.slice(0, count), body!];
   drop([first], "rejected");
   return undefined;
-}
+};
 
-function post([entries, body]: Batch, keepalive: boolean): Promise<unknown> {
+const post = ([entries, body]: Batch, keepalive: boolean): Promise<unknown> => {
   const held = keepalive ? body.length : 0;
   keepaliveBytes += held;
-  for (const entry of entries) inFlight.set(entry, keepalive ? keepaliveBytes : Infinity);
+  for (const entry of entries) entry._inFlight = keepalive ? keepaliveBytes : Infinity;
   const url = config.endpoint.replace(/\/*(\/v1\/traces)?$/, "/v1/traces") + (config.key ? `?key=${encodeURIComponent(config.key)}` : "");
 
   const request: Promise<unknown> = (async () => {
@@ -104,14 +103,14 @@ function post([entries, body]: Batch, keepalive: boolean): Promise<unknown> {
       // No answer is handled below, like a 503.
     }
     keepaliveBytes -= held;
-    for (const entry of entries) inFlight.delete(entry);
+    for (const entry of entries) entry._inFlight = undefined;
     answered(entries, response);
   })().catch(() => {}).then(() => requests.delete(request));
   requests.add(request);
   return request;
-}
+};
 
-function answered(entries: Entry[], response?: Response): void {
+const answered = (entries: Entry[], response?: Response): void => {
   const status = response?.status;
   debug("sent", entries.length, "records:", status ?? "no answer; check the endpoint, CORS and connect-src");
   if (!status || [429, 502, 503, 504].includes(status)) {
@@ -130,10 +129,10 @@ function answered(entries: Entry[], response?: Response): void {
       if (entries.some(({ name }) => name !== DROPS)) drainIn(DELAY_MS);
     }
   }
-}
+};
 
 /** One request at a time, until what was queued at the start has left or a request fails. */
-function drain(insist?: boolean): Promise<void> {
+const drain = (insist?: boolean): Promise<void> => {
   cancelTimer();
   return (draining ??= sendQueued(insist)
     .catch(() => failures++)
@@ -146,9 +145,9 @@ function drain(insist?: boolean): Promise<void> {
       if (failures) drainIn(Math.max(backoff, notBefore - performance.now()));
       else schedule();
     }));
-}
+};
 
-async function sendQueued(insist?: boolean): Promise<void> {
+const sendQueued = async (insist?: boolean): Promise<void> => {
   await Promise.all(requests);
   if (!hasConsent() || closed || (!insist && performance.now() < notBefore)) return;
   if (lookInStorage) {
@@ -160,9 +159,9 @@ async function sendQueued(insist?: boolean): Promise<void> {
   if (!core) failures++;
   dropExpired();
   queueDropCounts();
-  const wanted = new Set(queue);
+  let rest = [...queue];
   while (core && !closed) {
-    const rest = queue.filter((entry) => wanted.has(entry) && !inFlight.has(entry));
+    rest = rest.filter((entry) => !entry._dequeued && !entry._inFlight);
     if (!rest.length) return;
     const batch = nextBatch(core, rest, BATCH_BYTES);
     if (!batch) continue;
@@ -170,9 +169,9 @@ async function sendQueued(insist?: boolean): Promise<void> {
     await post(batch, !failures && batch[1].length <= KEEPALIVE_REQUEST_BYTES);
     if (failures) return;
   }
-}
+};
 
-export async function flush(): Promise<FlushResult> {
+export const flush = async (): Promise<FlushResult> => {
   const before = sent;
   const tryAll = async () => {
     await draining;
@@ -181,15 +180,15 @@ export async function flush(): Promise<FlushResult> {
   };
   await atMost(FLUSH_TIMEOUT_MS, tryAll());
   return { sent: sent - before, pending: queue.length + waitingJobs() };
-}
+};
 
 /** Those that may not reach the collector if the page ends now. */
-const doubtful = () => queue.filter((entry) => !(inFlight.get(entry)! <= TRUSTED_BYTES));
+const doubtful = () => queue.filter((entry) => !(entry._inFlight! <= TRUSTED_BYTES));
 /** Whether no request that outlives the page holds it. */
-const isUnsent = (entry: Entry) => !isFinite(inFlight.get(entry)!);
+const isUnsent = (entry: Entry) => !isFinite(entry._inFlight!);
 
 /** Encodes and sends with no await, since the page may have no next task. */
-function sendLast(entries: Entry[], room = KEEPALIVE_BYTES): void {
+const sendLast = (entries: Entry[], room = KEEPALIVE_BYTES): void => {
   const core = entries.length && performance.now() >= notBefore && getCore();
   let rest = byImportance(entries.filter(isUnsent));
   while (core && rest.length) {
@@ -199,42 +198,47 @@ function sendLast(entries: Entry[], room = KEEPALIVE_BYTES): void {
     if (batch && keepaliveBytes + batch[1].length <= room) void post(batch, true);
     else if (taken.length > 1) return;
   }
-}
+};
 
 /** The page is hidden, and may be killed without another event. */
-export function hide(): void {
+export const hide = (): void => {
   if (closed || !hasConsent()) return;
   if (!failures) sendLast(queue);
   save(doubtful());
   if (!failures) void drain();
-}
+};
 
-/** The page is closing or freezing: send what can be sent, store the rest, and count what neither took. */
-export function close(): void {
+/**
+ * The page is closing or freezing: send what can be sent, and store the rest. What neither took
+ * is counted as lost, unless the page `mayWake`.
+ */
+export const close = (mayWake?: boolean): void => {
   closed = true;
+  frozen = mayWake;
   closeAgain = false;
   cancelTimer();
   if (!hasConsent()) return;
-  countDrop("core_unavailable", forgetWaitingJobs());
+  if (!mayWake) countDrop("core_unavailable", forgetWaitingJobs());
   queueDropCounts(true);
   if (!failures && navigator.onLine) sendLast(queue);
-  const unsaved = save(doubtful());
-  if (unsaved.length) {
+  let unsaved = save(doubtful());
+  if (unsaved.length && !mayWake) {
     sendLast(unsaved);
     drop(unsaved.filter(isUnsent), "page_closed");
     const known = queue.length;
     queueDropCounts(true);
     const counts = queue.slice(known);
     sendLast(counts, KEEPALIVE_BYTES + COUNTS_BYTES);
-    save(doubtful());
+    unsaved = save(doubtful());
   }
   handOver();
-  dequeue(doubtful());
-}
+  // What is not in storage stays, in case the page wakes and its last requests have failed.
+  dequeue(doubtful().filter((entry) => !unsaved.includes(entry)));
+};
 
 /** The page has started, woken or come online, or consent has been given. */
-export function reopen(): void {
+export const reopen = (): void => {
   closed = false;
   lookInStorage = true;
   drainIn(FIRST_DELAY_MS);
-}
+};

@@ -4,16 +4,17 @@
 // In sessionStorage, `toolwatch:1:{app}` is a JSON array: the session id, then the fingerprints sent.
 
 import { config, hasConsent } from "../config.js";
-import { attempt, parseJson, randomHex } from "../util.js";
+import { hex, randomWords } from "../ids.js";
+import { attempt, parseJson } from "../util.js";
 
 const MAX_FINGERPRINTS = 200;
 
 const sessionKey = () => `toolwatch:1:${config.app}`;
 const prefix = () => `${sessionKey()}:${config.endpoint}:`;
 
-function use<T>(work: () => T): T | undefined {
+const use = <T>(work: () => T): T | undefined => {
   return config.storage !== false && hasConsent() ? attempt(work) : undefined;
-}
+};
 
 /** Returns whether it was stored. */
 export const store = (id: string, json: string): boolean =>
@@ -23,39 +24,42 @@ export const read = (id: string): unknown => use(() => parseJson(localStorage.ge
 
 export const remove = (id: string): void => use(() => localStorage.removeItem(prefix() + id));
 
-export const storedIds = (): string[] =>
-  use(() => Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix()) ? key.slice(prefix().length) : []))) ?? [];
+const idsInStorage = () => Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix()) ? key.slice(prefix().length) : []));
+
+export const storedIds = (): string[] => use(idsInStorage) ?? [];
 
 let session: string[] | undefined;
 
 const saveSession = () => use(() => sessionStorage.setItem(sessionKey(), JSON.stringify(session)));
 
-export function sessionId(): string {
+export const sessionId = (): string => {
   if (!session) {
     const saved = use(() => parseJson(sessionStorage.getItem(sessionKey())));
-    session = Array.isArray(saved) && saved[0] ? saved : [randomHex(8)];
+    session = Array.isArray(saved) && saved[0] ? saved : [hex(randomWords(2))];
     saveSession();
   }
   return session[0]!;
-}
+};
 
 /** True the first time that this browser session sees the fingerprint. */
-export function isNewFingerprint(fingerprint: string): boolean {
+export const isNewFingerprint = (fingerprint: string): boolean => {
   sessionId();
   if (session!.includes(fingerprint)) return false;
   if (session!.push(fingerprint) > MAX_FINGERPRINTS) session!.splice(1, 1);
   saveSession();
   return true;
-}
+};
 
 /** For a descriptor that was dropped on its way, so that the next registration sends it again. */
-export function forgetFingerprint(fingerprint: unknown): void {
+export const forgetFingerprint = (fingerprint: unknown): void => {
   session = session?.filter((known) => known !== fingerprint);
   saveSession();
-}
+};
 
-export function erase(): void {
-  storedIds().forEach(remove);
-  use(() => sessionStorage.removeItem(sessionKey()));
+/** Needs no consent, since it is how a refusal is carried out. */
+export const erase = (): void => {
   session = undefined;
-}
+  if (config.storage === false) return;
+  attempt(() => idsInStorage().forEach((id) => localStorage.removeItem(prefix() + id)));
+  attempt(() => sessionStorage.removeItem(sessionKey()));
+};

@@ -1,2 +1,2 @@
-// Generated from e72ef63ce97e by scripts/build-core.mjs. Do not edit.
+// Generated from bd450d8f6d59 by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

@@ -24,14 +24,14 @@ let changes = 0;
 export const isPatched = (): boolean => wrapping === "patched";
 
 /** Reports the page, unless it is as last reported. */
-export function reportPage(): void {
+export const reportPage = (): void => {
   if (reported === host + wrapping) return;
   reported = host + wrapping;
   report("toolwatch.page", { "toolwatch.host": host, "toolwatch.wrapping": wrapping, "user_agent.original": navigator.userAgent });
-}
+};
 
 /** Patches the contexts that are new. */
-export function scan(): void {
+export const scan = (): void => {
   const contextOf = (owner: object) => {
     const context = attempt(() => (owner as Bag)[KEY]);
     return isObject(context) ? context : undefined;
@@ -46,24 +46,25 @@ export function scan(): void {
   wrapping = !contexts.length ? "none" : contexts.every((context) => patched.get(context)) ? "patched" : "unpatchable";
   // A record needs the session's storage, which the script that called `init` should not wait for.
   if (reported !== host + wrapping) setTimeout(reportPage);
-}
+};
 
-function adopt(context: Bag): void {
+const adopt = (context: Bag): void => {
   patched.set(context, !!attempt(() => patch(context)));
   attempt(() => watchForms(context));
   listen(context, "toolchange", () => {
     changes++;
+    scan(); // A library may have put its own context over this one.
     if ([...live.values()].some((tool) => tool.listed) || !isPatched() || document.querySelector("form[toolname]")) listSoon();
   });
   listSoon();
-}
+};
 
-function listSoon(): void {
+const listSoon = (): void => {
   listingTimer ??= setTimeout(listTools, LISTING_DELAY_MS);
-}
+};
 
 /** Brings `live` up to date with the tools that never came through the patch. */
-async function listTools(): Promise<void> {
+const listTools = async (): Promise<void> => {
   clearTimeout(listingTimer);
   listingTimer = undefined;
   try {
@@ -84,19 +85,19 @@ async function listTools(): Promise<void> {
   } catch {
     // Not every host can list its tools.
   }
-}
+};
 
 /** Lists now if a listing is waiting for its timer. */
 export const finishListing = (): Promise<void> | undefined => (listingTimer ? listTools() : undefined);
 
 /** Reports the page and its tools again, for when consent comes after them. */
-export function announceAll(): void {
+export const announceAll = (): void => {
   reported = "";
   reportPage();
   live.forEach((tool) => announce(tool));
-}
+};
 
-export function discover(): void {
+export const discover = (): void => {
   const look = () => attempt(scan);
   look();
 
@@ -120,4 +121,4 @@ export function discover(): void {
 
   const poll = setInterval(() => (look(), contexts.length && clearInterval(poll)), POLL_MS);
   setTimeout(() => attempt(() => Object.defineProperty === watching && (Object.defineProperty = define)), STARTUP_MS);
-}
+};

@@ -7,7 +7,7 @@
 import { ActiveCall, type Tool } from "../calls/call.js";
 import type { Validation } from "../core/bridge.js";
 import { Fact } from "../core/facts.js";
-import { intercept, listen } from "../util.js";
+import { intercept, listen, pagePath } from "../util.js";
 import { isAwaited, live } from "./registry.js";
 
 type Control = HTMLInputElement;
@@ -38,24 +38,28 @@ let concludeSubmit: (() => void) | undefined;
 
 const nameOf = (form: HTMLFormElement) => form.getAttribute("toolname") ?? "";
 const submitsItself = (form: HTMLFormElement) => form.hasAttribute("toolautosubmit");
-const isActive = (form: HTMLFormElement) => form.matches(":tool-form-active");
+// A control named "matches" hides the form's own method.
+const isActive = (form: HTMLFormElement) => Element.prototype.matches.call(form, ":tool-form-active");
 
 export const findForm = (name: string): HTMLFormElement | undefined =>
-  [...document.forms].find((form) => form.getAttribute("toolname") === name);
+  [...document.forms].find((form) => nameOf(form) === name);
 
-function cancel(form: HTMLFormElement, fact = Fact.Cancelled): void {
+const cancel = (form: HTMLFormElement, fact = Fact.Cancelled): void => {
   calls.get(form)?.[0]._end(fact);
   calls.delete(form);
-}
+};
 
-function begin(form: HTMLFormElement): ActiveCall {
+/** A reset, a removal or a change to the form's controls cancels its call, and only its state shows that. */
+const cancelInactive = () => calls.forEach((_, form) => isActive(form) || cancel(form));
+
+const begin = (form: HTMLFormElement): ActiveCall => {
   const name = nameOf(form);
-  const tool: Tool = { name, path: live.get(name)?.path ?? location.pathname, declarative: true };
+  const tool: Tool = { name, path: live.get(name)?.path ?? pagePath(), declarative: true };
   if (!submitsItself(form)) tool.options = { deadlineMs: 0 };
   return new ActiveCall(tool, undefined);
-}
+};
 
-function onSubmit(event: AgentSubmit): void {
+const onSubmit = (event: AgentSubmit): void => {
   const form = event.target as HTMLFormElement;
   if (!event.agentInvoked || isWrapped(nameOf(form))) return;
   const [earlier, waiting] = calls.get(form) ?? [];
@@ -67,27 +71,29 @@ function onSubmit(event: AgentSubmit): void {
 
   // With no `respondWith`, the form navigates, or the browser fails the call if that was prevented.
   concludeSubmit = () => {
+    if (!form.isConnected) calls.delete(form); // A form that its submit handler removes is still answered.
     if (!unanswered.delete(event)) return;
     if (!event.defaultPrevented) return call._settle(false, undefined);
     call._settle(true, { name: "missing_response", message: "preventDefault() was called without respondWith()" });
   };
   setTimeout(concludeSubmit);
-}
+};
 
-function onInvalid(event: Event): void {
+const onInvalid = (event: Event): void => {
   const { form, name, validity } = event.target as Control;
   if (!form || !submitsItself(form) || !isActive(form) || before.has(form)) return;
   const broken = (Object.keys(CONSTRAINTS) as (keyof typeof CONSTRAINTS)[]).find((state) => validity[state]);
   before.set(form, ["failed", `/${name}`, broken ? CONSTRAINTS[broken] : "form"]);
   setTimeout(() => before.delete(form)); // The app may have run checkValidity() itself.
-}
+};
 
-function onActivated({ toolName }: ToolEvent): void {
+const onActivated = ({ toolName }: ToolEvent): void => {
+  concludeSubmit?.();
   const form = !isWrapped(toolName) && findForm(toolName);
   if (!form) return;
   const validation = before.get(form);
   before.delete(form);
-  if (validation?.[0] === "passed") return concludeSubmit?.();
+  if (validation?.[0] === "passed") return;
   const call = begin(form);
   if (!submitsItself(form) && isActive(form)) {
     cancel(form);
@@ -97,23 +103,19 @@ function onActivated({ toolName }: ToolEvent): void {
     call._validation = validation ?? ["failed", "", "form"];
     call._end(Fact.Invalid);
   }
-}
+};
 
-export function watchForms(context: object): void {
+export const watchForms = (context: object): void => {
   if (!watching) {
     watching = true;
     listen(window, "submit", onSubmit);
     listen(window, "invalid", onInvalid);
-    listen(window, "reset", (event) => {
-      const form = event.target as HTMLFormElement;
-      const call = calls.get(form);
-      if (call) setTimeout(() => event.defaultPrevented || calls.get(form) !== call || cancel(form));
-    });
+    listen(window, "reset", () => calls.size && setTimeout(cancelInactive));
   }
   intercept(SubmitEvent.prototype, "respondWith", (method, event, args) => {
     const result = Reflect.apply(method, event, args);
     const call = unanswered.get(event as object);
-    if (unanswered.delete(event as object)) call!._follow(args[0]);
+    if (unanswered.delete(event as object)) call!._follow(Promise.resolve(args[0]).finally(cancelInactive));
     return result;
   });
   listen(context, "toolactivated", onActivated);
@@ -121,10 +123,8 @@ export function watchForms(context: object): void {
     const form = findForm(toolName);
     if (form) cancel(form, Fact.Aborted);
   });
-  listen(context, "toolchange", () => {
-    for (const [form, [call]] of calls) if (!form.isConnected || nameOf(form) !== call.tool.name) cancel(form);
-  });
-}
+  listen(context, "toolchange", cancelInactive);
+};
 
 /** Ends a call whose form is taking the page away: that is how it succeeds. */
 export const concludeForms = (): void => concludeSubmit?.();

@@ -2,7 +2,7 @@
 
 import { monitor, unwrapped, type Execute } from "../calls/execute.js";
 import type { ToolOptions } from "../types.js";
-import { attempt, intercept, isFunction, isObject, type Bag } from "../util.js";
+import { attempt, intercept, isFunction, isObject, isThenable, type Bag } from "../util.js";
 import { findForm } from "./forms.js";
 import { describe, live, refused, registered, unanswered, withdraw, type Registration } from "./registry.js";
 
@@ -15,7 +15,7 @@ let registering: Registration[] = [];
  * A view of `source` that differs only in `execute`. The copy behind it serves hosts that spread
  * the tool; reads go to the original, whose getters may use private fields.
  */
-function standIn(source: Bag, tool: Registration): Bag {
+const standIn = (source: Bag, tool: Registration): Bag => {
   const own = source.execute;
   if (!isFunction(own)) return source;
   tool.options ??= wrapOptions.get(own);
@@ -27,18 +27,18 @@ function standIn(source: Bag, tool: Registration): Bag {
     get: (copy, key) => (key === "execute" && !members.execute ? execute : Object.hasOwn(copy, key) ? copy[key] : source[key]),
   });
   return view;
-}
+};
 
-export function wrap(source: object, options: (ToolOptions & { signal?: AbortSignal }) | undefined, patched: boolean): object {
+export const wrap = (source: object, options: (ToolOptions & { signal?: AbortSignal }) | undefined, patched: boolean): object => {
   const tool = describe(source as Bag);
   tool.options = options;
   tool.signal = options?.signal;
   const view = standIn(source as Bag, tool);
   if (!patched) registered(tool); // Otherwise the patch will see the host's answer.
   return view;
-}
+};
 
-function prepare(source: unknown, options?: unknown): [Registration, Bag] {
+const prepare = (source: unknown, options?: unknown): [Registration, Bag] => {
   const tool = describe(source as Bag);
   tool.signal = (options as Bag | undefined)?.signal as AbortSignal | undefined;
   // A polyfill registers forms through this same method.
@@ -48,10 +48,10 @@ function prepare(source: unknown, options?: unknown): [Registration, Bag] {
     if (!form.hasAttribute("toolautosubmit")) tool.options = { deadlineMs: 0 };
   }
   return [tool, standIn(source as Bag, tool)];
-}
+};
 
 /** Calls the host, reports its answer for each of `tools`, and gives the app that same answer. */
-function register(tools: Registration[], method: Execute, self: unknown, args: unknown[]): unknown {
+const register = (tools: Registration[], method: Execute, self: unknown, args: unknown[], accepted?: () => void): unknown => {
   const answer = (ok: boolean, error?: unknown) => {
     for (const tool of tools) {
       unanswered.delete(tool);
@@ -70,14 +70,15 @@ function register(tools: Registration[], method: Execute, self: unknown, args: u
   } finally {
     registering = outer;
   }
-  if (!isFunction(attempt(() => (result as Bag | undefined)?.then))) {
+  accepted?.();
+  if (!isThenable(result)) {
     answer(true);
     return result;
   }
   for (const tool of tools) unanswered.add(tool);
   // Watching a promise marks it as handled, which would hide a failure from `unhandledrejection`.
   // Where the app cannot know the host's promise, it gets a second one that fails in its place.
-  const anonymous = result instanceof Promise && /^async|\[native code/.test(Function.prototype.toString.call(method));
+  const anonymous = result instanceof Promise && !Object.keys(result).length && /^async|\[native code/.test(Function.prototype.toString.call(method));
   const watched: Promise<unknown> | undefined = attempt(() =>
     (result as Promise<unknown>).then(
       (value) => (answer(true), value),
@@ -90,10 +91,10 @@ function register(tools: Registration[], method: Execute, self: unknown, args: u
     ),
   );
   return (anonymous && watched) || result;
-}
+};
 
 /** Returns whether tools registered from now on will be monitored. */
-export function patch(context: object): boolean {
+export const patch = (context: object): boolean => {
   // Earlier drafts of the API withdraw tools by name, or replace them all at once.
   const withdrawAll = () => attempt(() => live.forEach((tool) => tool.declarative || withdraw(tool)));
   intercept(context, "unregisterTool", (method, self, args) => {
@@ -105,9 +106,8 @@ export function patch(context: object): boolean {
   intercept(context, "provideContext", (method, self, args) => {
     const prepared = !registering.length && attempt(() => (args[0] as { tools: unknown[] }).tools.map((tool) => prepare(tool)));
     if (!prepared) return Reflect.apply(method, self, args);
-    withdrawAll();
     const given = { ...(args[0] as object), tools: prepared.map(([, view]) => view) };
-    return register(prepared.map(([tool]) => tool), method, self, [given, ...args.slice(1)]);
+    return register(prepared.map(([tool]) => tool), method, self, [given, ...args.slice(1)], withdrawAll);
   });
 
   return intercept(context, "registerTool", (method, self, args) => {
@@ -115,4 +115,4 @@ export function patch(context: object): boolean {
     if (!prepared) return Reflect.apply(method, self, args);
     return register([prepared[0]], method, self, [prepared[1], ...args.slice(1)]);
   });
-}
+};

@@ -5,8 +5,9 @@ import { describeError } from "../calls/errors.js";
 import { hasConsent } from "../config.js";
 import { report } from "../delivery/record.js";
 import { isNewFingerprint } from "../delivery/storage.js";
+import { hex } from "../ids.js";
 import type { Attributes } from "../types.js";
-import { attempt, byteLength, clip, isObject, isString, parseJson, type Bag } from "../util.js";
+import { attempt, byteLength, clip, isObject, isString, pagePath, parseJson, type Bag } from "../util.js";
 
 const DESCRIPTOR_BYTES = 65_536;
 
@@ -26,9 +27,9 @@ export const unanswered = new Set<Registration>();
 export const isAwaited = (name: string): boolean => [...unanswered].some((tool) => tool.name === name);
 
 /** Reads a tool once, as a host does: later changes to the object don't count. */
-export function describe(source: Bag): Registration {
+export const describe = (source: Bag): Registration => {
   const name = clip(String(source.name), 256);
-  const tool: Registration = { name, path: location.pathname };
+  const tool: Registration = { name, path: pagePath() };
   attempt(() => {
     const { description, annotations } = source;
     const inputSchema = isString(source.inputSchema) ? parseJson(source.inputSchema) : source.inputSchema;
@@ -39,20 +40,20 @@ export function describe(source: Bag): Registration {
     if (!foreign) tool.schema = (parseJson(tool.descriptor) as Bag).inputSchema;
   });
   return tool;
-}
+};
 
 /** Two 32-bit multiplicative hashes. It tells versions of one tool apart, and guards nothing. */
-function fingerprint(text: string): string {
+const fingerprint = (text: string): string => {
   let low = 0x811c9dc5;
   let high = text.length;
   for (let index = 0; index < text.length; index++) {
     low = Math.imul(low ^ text.charCodeAt(index), 0x1000193);
     high = Math.imul(high ^ (low >>> 13), 0x9e3779b1);
   }
-  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
-}
+  return hex([high, low]);
+};
 
-export function announce(tool: Registration, extra?: Attributes): void {
+export const announce = (tool: Registration, extra?: Attributes): void => {
   if (!hasConsent()) return;
   const { name, descriptor = "" } = tool;
   const { routes, isCurrent } = optionsOf(tool);
@@ -67,25 +68,25 @@ export function announce(tool: Registration, extra?: Attributes): void {
     "toolwatch.declarative": tool.declarative,
     ...extra,
   });
-}
+};
 
-export function registered(tool: Registration, state: "ok" | "unmonitored" = "ok"): void {
+export const registered = (tool: Registration, state: "ok" | "unmonitored" = "ok"): void => {
   tool.state = state;
   live.set(tool.name, tool);
   announce(tool);
   if (tool.signal?.aborted) withdraw(tool);
   else tool.signal?.addEventListener("abort", () => attempt(() => withdraw(tool)), { once: true });
-}
+};
 
-export function refused(tool: Registration, error: unknown): void {
+export const refused = (tool: Registration, error: unknown): void => {
   tool.state = "failed";
   const attributes = describeError(error);
   announce(tool, { ...attributes, "error.type": attributes["exception.type"] });
-}
+};
 
-export function withdraw(tool: Registration | undefined): void {
+export const withdraw = (tool: Registration | undefined): void => {
   if (!tool || tool.withdrawn) return;
   tool.withdrawn = true;
   if (live.get(tool.name) === tool) live.delete(tool.name);
   report("toolwatch.unregister", { "gen_ai.tool.name": tool.name });
-}
+};

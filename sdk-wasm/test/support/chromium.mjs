@@ -1,12 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
+import { chromiumPath } from "../../../e2e/support/browser.mjs";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"];
 
-/** The `chromium` on PATH. */
 export function launch({ webmcp = true, backForwardCache = false, args = [] } = {}) {
   return chromium.launch({
-    executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+    executablePath: chromiumPath(),
     chromiumSandbox: process.getuid() !== 0,
     args: [...QUIET, ...args, ...(webmcp ? ["--enable-features=WebMCP"] : [])],
     ignoreDefaultArgs: backForwardCache ? ["--disable-back-forward-cache"] : [],

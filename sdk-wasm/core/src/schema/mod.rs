@@ -17,6 +17,8 @@ use crate::{Host, Ref, Verdict, word};
 const FUEL: i32 = 100_000;
 /// Schemas or values inside one another, references included.
 const MAX_DEPTH: u32 = 128;
+/// As the least number of entries that must pass: all of them. No JSON number is infinite.
+const EVERY: f64 = f64::INFINITY;
 
 /// Whether a call's input meets its tool's schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +70,19 @@ struct Checker<'a, H> {
     wanted_container: bool,
 }
 
+/// One keyword of a schema, and the value that it is applied to.
+#[derive(Clone, Copy)]
+struct Site {
+    schema: Ref,
+    keyword: Ref,
+    /// The keyword's own value.
+    rule: Ref,
+    value: Ref,
+}
+
+/// A test of a list's entry and its index. It captures nothing, so the one loop needs no vtables.
+type Test<C> = fn(&mut C, &Site, Ref, u32) -> Verdict;
+
 impl<H: Host> Checker<'_, H> {
     /// `via` is the keyword that led here, which takes the blame if `schema` is `false`.
     fn check(&mut self, schema: Ref, value: Ref, via: Ref) -> Verdict {
@@ -76,37 +91,38 @@ impl<H: Host> Checker<'_, H> {
         if form == word::BOOLEAN {
             return self.blamed((host.number(schema) != 0.0).into(), via);
         }
-        let kind = host.kind(value);
-        if form != word::OBJECT || !kind.exists() {
+        if form != word::OBJECT || !host.kind(value).exists() {
             return Unsure;
         }
-        let only_reference = self.is_draft7() && host.get(schema, word::REF).exists();
+        let reference = if self.is_draft7() { host.get(schema, word::REF) } else { Ref::NONE };
         self.descend();
         let keys = self.keys(schema);
-        let verdict = self.all(keys, &mut |this, key, _| {
-            let keyword = host.word(key);
-            if !keyword.exists() || (only_reference && keyword != word::REF) {
+        let site = Site { schema, keyword: via, rule: reference, value };
+        let verdict = self.all(keys, &site, |this, site, key, _| {
+            let keyword = this.host.word(key);
+            // Draft-07 ignores what stands beside a reference.
+            if !keyword.exists() || (site.rule.exists() && keyword != word::REF) {
                 return Yes;
             }
-            this.keyword(keyword, schema, value, kind)
+            this.keyword(&Site { keyword, rule: this.host.get(site.schema, keyword), ..*site })
         });
         self.depth -= 1;
         verdict
     }
 
-    fn keyword(&mut self, keyword: Ref, schema: Ref, value: Ref, kind: Ref) -> Verdict {
+    fn keyword(&mut self, site: &Site) -> Verdict {
         let host = self.host;
-        let rule = host.get(schema, keyword);
+        let &Site { schema, keyword, rule, value } = site;
+        let kind = host.kind(value);
         let within = |first: Ref, last: Ref| (first.0..=last.0).contains(&keyword.0);
+        let branch: Test<Self> = |this, site, branch, _| this.check(branch, site.value, site.keyword);
         let verdict = match keyword {
-            word::TYPE if host.kind(rule) == word::ARRAY => {
-                self.any(rule, &mut |this, name, _| this.has_type(name, value, kind))
-            }
-            word::TYPE => self.has_type(rule, value, kind),
-            word::ENUM => self.any(rule, &mut |this, option, _| this.equal(option, value)),
+            word::TYPE if host.kind(rule) == word::ARRAY => self.any(rule, site, Self::has_type),
+            word::TYPE => self.has_type(site, rule, 0),
+            word::ENUM => self.any(rule, site, |this, site, option, _| this.equal(option, site.value)),
             word::CONST => self.equal(rule, value),
-            word::ANY_OF => self.any(rule, &mut |this, branch, _| this.check(branch, value, keyword)),
-            word::ONE_OF => self.count(rule, 1.0, 1.0, &mut |this, branch, _| this.check(branch, value, keyword)),
+            word::ANY_OF => self.any(rule, site, branch),
+            word::ONE_OF => self.count(rule, 1.0, 1.0, site, branch),
             word::NOT => self.check(rule, value, keyword).negated(),
             word::DYNAMIC_REF | word::RECURSIVE_REF => Unsure,
             word::SCHEMA if host.dialect(rule) != self.dialect => {
@@ -115,9 +131,7 @@ impl<H: Host> Checker<'_, H> {
                 Unsure
             }
             // These pass on the fault of the schema that they apply.
-            word::ALL_OF => {
-                return self.all(rule, &mut |this, part, _| this.check(part, value, keyword));
-            }
+            word::ALL_OF => return self.all(rule, site, branch),
             word::REF => return self.check(host.resolve(schema), value, keyword),
             word::IF => return self.conditional(schema, rule, value),
             word::PREFIX_ITEMS | word::DEPENDENT_REQUIRED | word::DEPENDENT_SCHEMAS if self.is_draft7() => Yes,
@@ -137,20 +151,19 @@ impl<H: Host> Checker<'_, H> {
                 let keys = self.keys(value);
                 self.bound(keyword, rule, host.size(keys).into())
             }
-            _ if kind == word::ARRAY && within(word::ITEMS, word::PREFIX_ITEMS) => {
-                return self.array_keyword(keyword, rule, schema, value);
-            }
+            _ if kind == word::ARRAY && within(word::ITEMS, word::PREFIX_ITEMS) => return self.array_keyword(site),
             _ if kind == word::OBJECT && within(word::REQUIRED, word::DEPENDENT_SCHEMAS) => {
-                return self.object_keyword(keyword, rule, schema, value);
+                return self.object_keyword(site);
             }
             _ => Yes,
         };
         self.blamed(verdict, keyword)
     }
 
-    fn has_type(&mut self, name: Ref, value: Ref, kind: Ref) -> Verdict {
+    fn has_type(&mut self, site: &Site, name: Ref, _: u32) -> Verdict {
+        let kind = self.host.kind(site.value);
         match self.host.word(name) {
-            word::INTEGER => (kind == word::NUMBER && is_whole(self.host.number(value))).into(),
+            word::INTEGER => (kind == word::NUMBER && is_whole(self.host.number(site.value))).into(),
             wanted if wanted.exists() && wanted.0 <= word::OBJECT.0 => self.is_kind(wanted, kind).into(),
             _ => Unsure,
         }
@@ -203,50 +216,49 @@ impl<H: Host> Checker<'_, H> {
             return No;
         }
         self.descend();
-        let verdict = self.all(left, &mut |this, entry, index| {
-            if kind == word::ARRAY {
-                return this.equal(entry, host.item(value, index));
+        let site = Site { schema: Ref::NONE, keyword: Ref::NONE, rule: wanted, value };
+        let verdict = self.all(left, &site, |this, site, entry, index| {
+            let host = this.host;
+            if host.kind(site.value) == word::ARRAY {
+                return this.equal(entry, host.item(site.value, index));
             }
-            let member = host.get(value, entry);
-            if member.exists() { this.equal(host.get(wanted, entry), member) } else { No }
+            let member = host.get(site.value, entry);
+            if member.exists() { this.equal(host.get(site.rule, entry), member) } else { No }
         });
         self.depth -= 1;
         verdict
     }
 
     /// Whether every entry of `list` passes. It stops at the first that fails, whose fault stands.
-    fn all(&mut self, list: Ref, test: Test<Self>) -> Verdict {
+    fn all(&mut self, list: Ref, site: &Site, test: Test<Self>) -> Verdict {
+        self.count(list, EVERY, f64::INFINITY, site, test)
+    }
+
+    fn any(&mut self, list: Ref, site: &Site, test: Test<Self>) -> Verdict {
+        self.count(list, 1.0, f64::INFINITY, site, test)
+    }
+
+    /// Whether the number of entries that pass lies between `least` and `most`. It stops once that is certain.
+    fn count(&mut self, list: Ref, least: f64, most: f64, site: &Site, test: Test<Self>) -> Verdict {
         if self.host.kind(list) != word::ARRAY {
             return Unsure;
         }
         let size = self.host.size(list);
-        let mut verdict = Yes;
-        let mut index = 0;
-        while index < size && verdict != No && self.fuel > 0 {
+        let least = if least == EVERY { size.into() } else { least };
+        let (mut certain, mut possible, mut index) = (0, size, 0);
+        loop {
+            if f64::from(possible) < least || f64::from(certain) > most {
+                return No;
+            } else if f64::from(certain) >= least && f64::from(possible) <= most {
+                return Yes;
+            } else if index == size || self.fuel <= 0 {
+                return Unsure;
+            }
             self.fuel -= 1;
-            verdict = verdict.and(test(self, self.host.item(list, index), index));
+            let verdict = test(self, site, self.host.item(list, index), index);
+            certain += u32::from(verdict == Yes);
+            possible -= u32::from(verdict == No);
             index += 1;
-        }
-        verdict
-    }
-
-    fn any(&mut self, list: Ref, test: Test<Self>) -> Verdict {
-        self.all(list, &mut |this, entry, index| test(this, entry, index).negated()).negated()
-    }
-
-    /// Whether the number of entries that pass lies between `least` and `most`.
-    fn count(&mut self, list: Ref, least: f64, most: f64, test: Test<Self>) -> Verdict {
-        let (mut certain, mut possible) = (0.0, 0.0);
-        let listed = self.all(list, &mut |this, entry, index| {
-            let verdict = test(this, entry, index);
-            certain += f64::from(verdict == Yes);
-            possible += f64::from(verdict != No);
-            Yes
-        });
-        match listed {
-            Yes if possible < least || certain > most => No,
-            Yes if certain >= least && possible <= most => Yes,
-            _ => Unsure,
         }
     }
 
@@ -286,6 +298,3 @@ impl<H: Host> Checker<'_, H> {
         self.dialect == Dialect::Draft7
     }
 }
-
-/// A test of a list's entry and its index. It is `dyn` so that each loop is compiled once.
-type Test<'a, C> = &'a mut dyn FnMut(&mut C, Ref, u32) -> Verdict;

@@ -6,7 +6,7 @@ use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue, any_value::Value as Any};
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Status};
-use proptest::collection::{btree_map, vec};
+use proptest::collection::vec;
 use proptest::prelude::*;
 use prost::Message;
 use serde_json::{Value, json};
@@ -24,7 +24,12 @@ fn attributes() -> impl Strategy<Value = (Value, Vec<KeyValue>)> {
         (-(1i64 << 53) + 1..1 << 53).prop_map(|whole| (json!(whole), Any::IntValue(whole))),
         any::<i32>().prop_map(|whole| f64::from(whole) + 0.25).prop_map(|real| (json!(real), Any::DoubleValue(real))),
     ];
-    btree_map(prop_oneof![".{1,9}", Just("error.type".to_owned())], value, 0..5).prop_map(|members: BTreeMap<_, _>| {
+    let any_member = (prop_oneof![".{1,9}", Just("error.type".to_owned())], value);
+    // The encoder copies an attribute that an earlier span had in the same place.
+    let recurring = (0..3usize, prop::sample::select(&[0, 9, 200, 17_000][..])).prop_map(|(key, length)| {
+        ("\0".repeat(key), (json!("y".repeat(length)), Any::StringValue("y".repeat(length))))
+    });
+    vec(prop_oneof![any_member, recurring], 0..6).prop_map(BTreeMap::from_iter).prop_map(|members: BTreeMap<_, _>| {
         let object = members.iter().map(|(key, (value, _))| (key.clone(), value.clone())).collect();
         let pair =
             |(key, (_, value))| KeyValue { key, value: Some(AnyValue { value: Some(value) }), ..KeyValue::default() };
@@ -35,16 +40,14 @@ fn attributes() -> impl Strategy<Value = (Value, Vec<KeyValue>)> {
 fn record() -> impl Strategy<Value = (Value, Span)> {
     let ids = (any::<[u8; 16]>(), any::<[u8; 8]>(), any::<Option<[u8; 8]>>());
     let times = (1..4_000_000_000_000u64, 0..100_000_000u64);
-    (".{1,20}", ids, times, attributes()).prop_map(
+    (".{1,20}|same", ids, times, attributes()).prop_map(
         |(name, (trace, id, parent), (start_ms, micros), (object, attributes))| {
-            let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-            let mut record = json!({
-                "name": name, "traceId": hex(&trace), "spanId": hex(&id), "attributes": object,
+            let bytes = [&trace[..], &id, &parent.unwrap_or_default()].concat();
+            let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word)).collect();
+            let record = json!({
+                "name": name, "ids": words, "attributes": object,
                 "startTime": start_ms, "endTime": start_ms as f64 + (micros / 125 * 125) as f64 / 1000.0,
             });
-            if let Some(parent) = parent {
-                record["parentSpanId"] = json!(hex(&parent));
-            }
             let span = Span {
                 trace_id: trace.into(),
                 span_id: id.into(),
@@ -77,7 +80,7 @@ proptest! {
         (resource, resource_attributes) in attributes(),
         pairs in vec(record(), 1..6),
         limit in prop_oneof![0..1500usize, Just(usize::MAX)],
-        capacity in prop_oneof![0..1500usize, Just(500_000)],
+        capacity in prop_oneof![0..1500usize, Just(900_000)],
     ) {
         let (records, spans): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         let host = JsonHost::new(&Value::Null);
@@ -92,7 +95,7 @@ proptest! {
         }
         if count < spans.len() {
             let room = if count == 0 { capacity } else { capacity.min(limit) };
-            let padding = 8 + 2 * (count + 1);
+            let padding = 14 + 2 * (count + 1);
             let size = request(&resource_attributes, &spans[..=count]).encoded_len() + padding;
             prop_assert!(size > room, "one more would have fitted");
         }

@@ -1,14 +1,17 @@
 //! A [`Host`] over `serde_json`. Its patterns are plain prefixes, and its references plain pointers.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolwatch_core::host::Dialect;
+use toolwatch_core::host::{Dialect, Record};
 use toolwatch_core::{Host, Ref, Verdict, word};
 
 pub(crate) struct JsonHost {
     root: Value,
     values: RefCell<Vec<Value>>,
+    /// The last n-th member, for `repeated_members`.
+    members: RefCell<BTreeMap<usize, (String, Value)>>,
     /// The keyword and the pointer.
     pub(crate) fault: RefCell<(String, String)>,
 }
@@ -18,7 +21,7 @@ impl JsonHost {
     pub(crate) fn new(root: &Value) -> JsonHost {
         let words = word::ALL.iter().map(|&word| Value::from(word));
         let values = RefCell::new([Value::Null].into_iter().chain(words).collect());
-        JsonHost { root: root.clone(), values, fault: RefCell::default() }
+        JsonHost { root: root.clone(), values, members: RefCell::default(), fault: RefCell::default() }
     }
 
     pub(crate) fn hold(&self, value: Option<&Value>) -> Ref {
@@ -74,6 +77,28 @@ impl Host for JsonHost {
 
     fn get(&self, object: Ref, key: Ref) -> Ref {
         self.hold(self.at(object).get(self.text(key)))
+    }
+
+    fn record(&self, records: Ref, index: u32) -> Record {
+        let records = self.at(records);
+        let record = &records[index as usize];
+        let same_name = index > 0 && records[index as usize - 1]["name"] == record["name"];
+        Record {
+            times: ["startTime", "endTime"].map(|key| record[key].as_f64().unwrap_or_default()),
+            ids: serde_json::from_value(record["ids"].clone()).expect("eight words"),
+            name: self.hold(record.get("name").filter(|_| !same_name)),
+            attributes: self.hold(record.get("attributes")),
+            error_type: self.hold(record["attributes"].get("error.type")),
+        }
+    }
+
+    fn repeated_members(&self, object: Ref) -> u32 {
+        let Value::Object(object) = self.at(object) else { return 0 };
+        let mut members = self.members.borrow_mut();
+        let repeats = |(index, member): (usize, (String, Value))| {
+            u32::from(members.insert(index, member.clone()) == Some(member)) << index
+        };
+        object.into_iter().take(32).enumerate().map(repeats).sum()
     }
 
     fn same(&self, left: Ref, right: Ref) -> bool {

@@ -1,0 +1,40 @@
+// Random ids. They are kept as numbers, since hex is slow to make and to read, and seldom needed.
+
+import type { SpanRecord } from "./types.js";
+
+/** 32-bit words, most significant first: four of a trace id, two of a span id, and two more if it has a parent. */
+export type Ids = number[];
+
+/** A record as the SDK holds it. */
+export interface Span extends Pick<SpanRecord, "name" | "attributes" | "startTime" | "endTime"> {
+  _ids: Ids;
+}
+
+const pool = new Int32Array(600);
+let left = 0;
+
+/** They are drawn in bulk, since each draw costs about a microsecond. */
+export const randomWords = (count: number): Ids => {
+  const words = [];
+  while (count--) {
+    left ||= crypto.getRandomValues(pool).length;
+    words.push(pool[--left]!);
+  }
+  return words;
+};
+
+export const hex = (words: Ids): string => words.map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
+
+/** A span as `beforeSend` sees it and storage holds it. */
+export const recordOf = ({ name, attributes, startTime, endTime, _ids: ids }: Span): SpanRecord => ({
+  name,
+  attributes,
+  startTime,
+  endTime,
+  traceId: hex(ids.slice(0, 4)),
+  spanId: hex(ids.slice(4, 6)),
+  parentSpanId: hex(ids.slice(6)) || undefined,
+});
+
+export const idsOf = (record: SpanRecord): Ids =>
+  [record.traceId, record.spanId, record.parentSpanId].join("").match(/.{8}/g)?.map((word) => parseInt(word, 16)) ?? [];
