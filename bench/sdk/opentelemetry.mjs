@@ -30,10 +30,13 @@ globalThis.startPeer = () => {
           "toolwatch.registered_path": "/places",
         },
       });
+      const end = (result) => {
+        span.setAttributes({ "toolwatch.outcome": "ok", "toolwatch.validation": "passed", "toolwatch.result.size": 24 });
+        span.end();
+        return result;
+      };
       const result = tool.execute(input);
-      span.setAttributes({ "toolwatch.outcome": "ok", "toolwatch.validation": "passed", "toolwatch.result.size": 24 });
-      span.end();
-      return result;
+      return result instanceof Promise ? result.then(end) : end(result);
     },
   });
   return { wrap, flush: () => provider.forceFlush() };

@@ -11,6 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import puppeteer from "puppeteer-core";
+import { program } from "../../e2e/support/process.mjs";
 
 const quick = process.argv.includes("--quick");
 const RUNS = quick ? 3 : 9;
@@ -27,12 +28,13 @@ const SDKS = [
   },
   { script: peer.outputFiles[0].text, start: "startPeer()" },
 ];
+const REQUESTS_ONLY = { script: readFileSync(here("requests-only.js"), "utf8"), start: "startRequestsOnly()" };
 
 const received = { bytes: 0, calls: 0 };
 const server = createServer(async (request, response) => {
   const body = await buffer(request);
   received.bytes += body.length;
-  received.calls += body.toString("latin1").split("execute_tool save_place").length - 1;
+  received.calls += body.toString("latin1").split("execute_tool save_").length - 1;
   response.writeHead(200, { "content-type": "text/html" }).end();
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
@@ -40,7 +42,7 @@ await once(server.listen(0, "127.0.0.1"), "listening");
 // Puppeteer, because it can leave DevTools' network log off. That log copies every request body on the main thread.
 const browser = await puppeteer.launch({
   networkEnabled: false,
-  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+  executablePath: process.env.TOOLWATCH_CHROMIUM ?? program("chromium", "chromium-browser", "google-chrome"),
   args: ["--enable-features=WebMCP", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"]
     .concat(process.getuid() === 0 ? "--no-sandbox" : []),
 });
@@ -63,10 +65,18 @@ function defineWorkload() {
   };
   globalThis.tool = { name: "save_place", description: "Saves a place.", inputSchema, execute: () => ({ saved: true, id: 12_345 }) };
   globalThis.input = () => ({ name: "Harbour Cafe", rating: 4, tags: ["food", "view"] });
-  globalThis.makeCalls = async (count, batch) => {
-    const monitored = globalThis.sdk.wrap(globalThis.tool);
+  // Four tools in turn that answer asynchronously, with results of many sizes.
+  let answers = 0;
+  const mixed = ["place", "route", "note", "photo"].map((name) => ({
+    ...globalThis.tool,
+    name: `save_${name}`,
+    execute: async () => ({ saved: true, note: "x".repeat(answers++ % 97) }),
+  }));
+  globalThis.makeCalls = async (count, batch, mix) => {
+    const monitored = (mix ? mixed : [globalThis.tool]).map((tool) => globalThis.sdk.wrap(tool));
     for (let made = 1; made <= count; made++) {
-      monitored.execute(globalThis.input());
+      const result = monitored[made % monitored.length].execute(globalThis.input());
+      if (mix) await result;
       if (made % batch === 0) await globalThis.sdk.flush();
     }
   };
@@ -97,10 +107,10 @@ const load = (page, { script, start }, more = "") =>
   }, `${script};globalThis.sdk = ${start};${more}`);
 
 /** Makes calls, checks that all arrived, and returns the bytes that they took. */
-async function makeCalls(page, count, batch) {
+async function makeCalls(page, count, batch, mix) {
   await page.evaluate(() => globalThis.sdk.flush());
   Object.assign(received, { bytes: 0, calls: 0 });
-  await page.evaluate(([count, batch]) => globalThis.makeCalls(count, batch), [count, batch]);
+  await page.evaluate((args) => globalThis.makeCalls(...args), [count, batch, mix]);
   if (received.calls !== count) throw new Error(`${received.calls} of ${count} calls arrived`);
   return received.bytes;
 }
@@ -111,12 +121,12 @@ const wireBytes = (batch) => (sdk) =>
     return (await makeCalls(page, 100, batch)) / 100;
   });
 
-const timePerCall = (batch) => (sdk) =>
+const timePerCall = (batch, mix) => (sdk) =>
   inNewPage(async ({ page, metric }) => {
     await load(page, sdk);
-    await makeCalls(page, 2000, batch);
+    await makeCalls(page, 2000, batch, mix);
     const before = await metric("TaskDuration");
-    await makeCalls(page, TIMED_CALLS, batch);
+    await makeCalls(page, TIMED_CALLS, batch, mix);
     return (((await metric("TaskDuration")) - before) * 1e6) / TIMED_CALLS;
   });
 
@@ -141,8 +151,10 @@ const heapGrowth = (sdk) =>
 
 const MEASURES = [
   ["download, gzip -9 (bytes)", 1, ({ script }) => execFileSync("gzip", ["-9"], { input: script }).length],
-  [`main-thread CPU per call with export, batches of ${BATCH} (µs)`, RUNS, timePerCall(BATCH)],
   ["main-thread CPU per call with export, batches of 500 (µs)", RUNS, timePerCall(500)],
+  ["the same, four asynchronous tools (µs)", RUNS, timePerCall(500, true)],
+  [`main-thread CPU per call with export, batches of ${BATCH} (µs)`, RUNS, timePerCall(BATCH)],
+  ["the same, with nothing but the requests in Toolwatch's place (µs)", RUNS, timePerCall(BATCH), [REQUESTS_ONLY, SDKS[1]]],
   ["bytes per call, batches of 1", 1, wireBytes(1)],
   [`bytes per call, batches of ${BATCH}`, 1, wireBytes(BATCH)],
   ["start-up at 12x throttling (ms)", RUNS, startUp()],
@@ -153,10 +165,10 @@ const MEASURES = [
 try {
   console.log(`${await browser.version()}; times are medians of ${RUNS} runs, taken in turn.\n`);
   console.log("| measure | Toolwatch | OpenTelemetry | ratio |\n| --- | --- | --- | --- |");
-  for (const [name, runs, measure] of MEASURES) {
-    const samples = SDKS.map(() => []);
+  for (const [name, runs, measure, sdks = SDKS] of MEASURES) {
+    const samples = sdks.map(() => []);
     for (let run = 0; run < runs; run++) {
-      for (const [index, sdk] of SDKS.entries()) samples[index].push(await measure(sdk));
+      for (const [index, sdk] of sdks.entries()) samples[index].push(await measure(sdk));
     }
     const [ours, theirs] = samples.map(median);
     console.log(`| ${name} | ${+ours.toFixed(1)} | ${+theirs.toFixed(1)} | ${theirs > 0 ? (ours / theirs).toFixed(2) : "-"} |`);
