@@ -9,14 +9,14 @@ import { attempt } from "./util.js";
 const nothing = () => {};
 const NO_CALL: Call = { traceparent: "", invalid: nothing, stale: nothing, expected: nothing };
 
-/** What `setConsent` was last told, which outweighs the option of any `init`. */
-let answer: boolean | undefined;
+/** An answer given before `init` holds for it. */
+let earlyConsent: boolean | undefined;
 
 export const watch: Watch = {
   wrap: (tool, options) => shared()?.wrap(tool, options) ?? tool,
   flush: async () => shared()?.flush() ?? { sent: 0, pending: 0 },
   setConsent(granted) {
-    answer = !!granted;
+    earlyConsent = !!granted;
     shared()?.setConsent(granted);
   },
 };
@@ -26,12 +26,11 @@ export const callOf = (key?: unknown): Call => shared()?.callOf(key) ?? NO_CALL;
 export const init = (options: Options, loadFallback: LoadFallback): Watch => {
   attempt(() => {
     if (typeof document === "undefined" || typeof window === "undefined") return;
-    options = { ...options, consent: answer ?? options?.consent };
     if (shared()) return shared()!.join(options);
-    const missing = (["app", "endpoint"] as const).find((name) => !options[name]);
+    const missing = (["app", "endpoint"] as const).find((name) => !options?.[name]);
     if (missing) return console.warn(`[toolwatch] init needs "${missing}", so nothing is monitored`);
-    start(options, loadFallback);
-    if (answer === false) watch.setConsent(answer);
+    start({ ...options, consent: earlyConsent ?? options.consent }, loadFallback);
+    if (earlyConsent !== undefined) watch.setConsent(earlyConsent);
   });
   return watch;
 };

@@ -42,7 +42,11 @@ const followPage = (): void => {
   listen(document, "visibilitychange", () => document.hidden && hide());
 };
 
+/** Whether `setConsent` has been called, which outweighs the option of a later `init`. */
+let answered = false;
+
 const setConsent = (granted: boolean): void => {
+  answered = true;
   if (granted && hasConsent()) return;
   if (!granted) {
     erase(); // Also what an earlier visit stored, when this one began without consent.
@@ -70,7 +74,7 @@ export const start = (options: Options, loadFallback: LoadFallback): void => {
       config.errorMessages ??= later.errorMessages;
       config.storage ??= later.storage;
       config.debug ??= later.debug;
-      if (later.consent === false && hasConsent()) sdk.setConsent(false);
+      if (later.consent === false && !answered && hasConsent()) sdk.setConsent(false);
     },
     wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
     async flush() {

@@ -64,6 +64,7 @@ let path: string;
 
 /** `location.pathname`, which takes ten times as long to read as `document.URL`. */
 export const pagePath = (): string => {
-  if (address !== (address = document.URL)) path = location.pathname;
+  // An element named "URL" hides that property.
+  if (address !== (address = document.URL) || !isString(address)) path = location.pathname;
   return path;
 };

@@ -115,12 +115,14 @@ test("debug explains in the console, which is otherwise silent", async (t) => {
 
 const NO_CONSENT = TAG.replace("data-app", 'data-consent="false" data-app');
 
-test("a later init does not take back the consent that was given", async (t) => {
+test("a later init does not take back the consent that was given, also from a second copy", async (t) => {
   const { site, run } = await open(t, { html: NO_CONSENT });
   await run(async () => {
     Toolwatch.setConsent(true);
     await add("a", () => 1).then(() => invoke("a"));
     Toolwatch.init({ tools: {} });
+    (0, eval)(await (await fetch("/sdk.js")).text());
+    Toolwatch.init({ consent: false });
     await invoke("a");
   });
   assert.deepEqual(outcomes(site), ["a: ok", "a: ok"]);
@@ -137,11 +139,13 @@ test("refusing consent erases what an earlier visit stored", async (t) => {
   assert.equal(await stored(), 0);
 });
 
-test("a later init can turn storage off", async (t) => {
+test("a later init can turn storage off, and a refusal still erases", async (t) => {
   const { site, page, run } = await open(t);
   site.status = 503;
   await run(() => localStorage.clear() ?? void Toolwatch.init({ storage: false }));
   assert.equal(await page.evaluate(() => localStorage.length), 0);
+  await run(() => Toolwatch.setConsent(false));
+  assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });
 
 test("a relative address in an error loses its query", async (t) => {

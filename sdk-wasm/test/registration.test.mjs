@@ -153,3 +153,13 @@ test("a wrapped tool inside the app's own asynchronous wrapper is one call", asy
   });
   assert.deepEqual(outcomes(site), ["a: handled"]);
 });
+
+test("a call has the page's current path, also where an element is named URL", async (t) => {
+  const { site, run } = await open(t, { html: `${TAG}<form name="URL"></form>` });
+  await run(async () => {
+    await add("a", () => 1).then(() => invoke("a"));
+    history.pushState(null, "", "/next");
+    await invoke("a");
+  });
+  assert.deepEqual(site.calls().map((call) => call["url.path"]), ["/", "/next"]);
+});

@@ -80,6 +80,7 @@ for (const [build, core] of Object.entries(cores)) {
     assert.equal(judge(schema, { a: 1, b: 1, c: 1, self: { a: 1 } }), "passed");
     assert.equal(judge(schema, { self: { b: "x" } }), "failed /self/b type");
     assert.equal(judge(schema, { c: "x" }), "failed /c type");
+    assert.equal(judge({ $defs: { a: { $id: "x", type: "string" } }, example: { $id: "x", type: "integer" }, $ref: "x" }, "s"), "passed");
     assert.equal(judge(schema, { far: "x" }), "unchecked");
     assert.equal(judge(schema, { gone: "x" }), "unchecked");
   });
@@ -133,6 +134,9 @@ test("a pattern that could backtrack for ever is not run, and everyday ones are"
   for (const [pattern, text] of [
     ["^([a-z0-9]+([._-]?[a-z0-9]+)*)+@x$", "a".repeat(18)],
     ["^(\\w+\\s?){1,5}$", `${"a".repeat(100)}!`],
+    ["^((a*){9}){9}$", "aaaaaaaaaa!"],
+    ["^((a+)+b)(c)$", "a".repeat(60)],
+    ["^((a+)+b){0,1}(c)$", "a".repeat(60)],
     ["^([A-Za-z]+ ?){1,8}$", "Donaudampfschifffahrtsgesellschaft!"],
   ]) {
     assert.equal(judge(pattern, text), "unchecked", pattern);

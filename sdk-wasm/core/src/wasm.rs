@@ -159,7 +159,7 @@ impl Host for Page {
     }
 }
 
-/// Holds the largest record, a registration with a 64 KiB descriptor, with room to spare.
+/// Holds the shell's largest request, 200,000 bytes, with room to spare.
 const REQUEST_BYTES: usize = 250 * 1024;
 static mut REQUEST: [u8; REQUEST_BYTES] = [0; REQUEST_BYTES];
 

@@ -22,20 +22,21 @@ const isSeparated = (group: string[]) =>
     );
   });
 
-/** The power of the text's length that bounds a match's time; `Infinity` where none does. */
+/** The power of the text's length that bounds a match's time; not finite where none does. */
 const degree = (pattern: string): number => {
   const atoms = pattern.match(ATOM) ?? [];
-  const opened: number[] = [];
+  const opened: [start: number, power: number][] = [];
   let power = pattern[0] === "^" ? 0 : 1;
   atoms.forEach((atom, index) => {
-    if (atom[0] === "(") opened.push(index + 1);
+    if (atom[0] === "(") opened.push([index + 1, power]);
     if (repeats(atom)) power++;
     if (atom === ")") {
-      const group = atoms.slice(opened.pop(), index);
+      const [start, before = 0] = opened.pop() ?? [];
+      const group = atoms.slice(start, index);
       const quantifier = atoms[index + 1];
       if (repeats(quantifier)) power += !group.some(isChoice) ? 0 : isSeparated(group) ? -1 : Infinity;
       // A few rounds are so many copies of the group.
-      else power += group.filter(repeats).length * (+(/^\{.*(\d)\}/.exec(quantifier!)?.[1] ?? 1) - 1);
+      else power = before + (power - before) * +(/^\{.*(\d)\}/.exec(quantifier!)?.[1] ?? 1);
     }
   });
   return power;
@@ -56,7 +57,7 @@ export const matches = (pattern: string, text: string): boolean | undefined => {
   if (!compiled.has(pattern)) compiled.set(pattern, [compile(pattern), degree(pattern)]);
   const [expression, power] = compiled.get(pattern)!;
   // The ways to split the text among that many repeats.
-  let steps = power < Infinity ? 1 : power;
+  let steps = power < Infinity ? 1 : Infinity;
   for (let k = 1; k <= power && steps < stepsLeft; k++) steps *= (text.length + k) / k;
   if (steps >= stepsLeft) return undefined;
   stepsLeft -= steps;

@@ -2,7 +2,7 @@
 
 import { attempt, isObject, isString, type Bag } from "../util.js";
 
-const HOLDS_DATA = /^(const|enum|default|examples)$/;
+const HOLDS_SCHEMAS = /^((prefix|additional|unevaluated)?items|(additional|unevaluated)Properties|propertyNames|contains|(all|any|one)Of|not|if|then|else)$/i;
 const HOLDS_NAMED_SCHEMAS = /^((pattern)?properties|\$defs|definitions|dependen(cies|tSchemas))$/i;
 /** Stands in for the address of a schema that has none. */
 const UNNAMED = "schema://_/_";
@@ -36,7 +36,8 @@ const index = (root: Bag): (schema: Bag) => unknown => {
     for (const anchor of [node.$anchor, node.$dynamicAnchor]) if (anchor) named.set(`${base}#${anchor}`, node);
     bases.set(node, base);
     for (const [key, value] of Object.entries(node)) {
-      if (!HOLDS_DATA.test(key)) visit(HOLDS_NAMED_SCHEMAS.test(key) ? Object.values(value ?? {}) : value, base);
+      if (HOLDS_SCHEMAS.test(key)) visit(value, base);
+      if (HOLDS_NAMED_SCHEMAS.test(key) && value) visit(Object.values(value), base);
     }
   };
   visit(root, UNNAMED);
@@ -49,6 +50,8 @@ const index = (root: Bag): (schema: Bag) => unknown => {
       const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
       node = isObject(node) && Object.hasOwn(node, key) ? node[key] : undefined;
     }
+    // A pointer may lead under a keyword that the walk does not know, such as `components`.
+    visit(node, document);
     return node;
   };
 };

@@ -56,10 +56,9 @@ export const forgetFingerprint = (fingerprint: unknown): void => {
   saveSession();
 };
 
-/** Needs no consent, since it is how a refusal is carried out. */
+/** Needs no consent, since it is how a refusal is carried out. Storage may have been turned off after its use. */
 export const erase = (): void => {
   session = undefined;
-  if (config.storage === false) return;
   attempt(() => idsInStorage().forEach((id) => localStorage.removeItem(prefix() + id)));
   attempt(() => sessionStorage.removeItem(sessionKey()));
 };

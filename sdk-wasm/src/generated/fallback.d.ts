@@ -1,2 +1,2 @@
-// Generated from bd450d8f6d59 by scripts/build-core.mjs. Do not edit.
+// Generated from bf955d27d424 by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

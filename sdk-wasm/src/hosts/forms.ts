@@ -7,7 +7,7 @@
 import { ActiveCall, type Tool } from "../calls/call.js";
 import type { Validation } from "../core/bridge.js";
 import { Fact } from "../core/facts.js";
-import { intercept, listen, pagePath } from "../util.js";
+import { attempt, intercept, listen, pagePath } from "../util.js";
 import { isAwaited, live } from "./registry.js";
 
 type Control = HTMLInputElement;
@@ -50,7 +50,7 @@ const cancel = (form: HTMLFormElement, fact = Fact.Cancelled): void => {
 };
 
 /** A reset, a removal or a change to the form's controls cancels its call, and only its state shows that. */
-const cancelInactive = () => calls.forEach((_, form) => isActive(form) || cancel(form));
+const cancelInactive = () => attempt(() => calls.forEach((_, form) => isActive(form) || cancel(form)));
 
 const begin = (form: HTMLFormElement): ActiveCall => {
   const name = nameOf(form);
