@@ -92,6 +92,7 @@ impl Drain {
         };
         let started = Instant::now();
         let result = self.store_batch(&batch).await;
+        self.reader.recycle(batch);
         self.metrics.inserted(started.elapsed(), result.is_ok());
         if result.is_err() {
             // These rows will be read again, and must not look like repeats of themselves.

@@ -57,6 +57,9 @@ impl Batch {
 pub struct Reader {
     shared: Arc<Shared>,
     cursor: Cursor,
+    /// The last batch's buffer. The allocator keeps freed ones for a while, so a new one each time
+    /// would hold several segments' worth of memory.
+    spare: Vec<u8>,
 }
 
 impl Reader {
@@ -69,7 +72,7 @@ impl Reader {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Cursor::default(),
             Err(error) => return Err(error),
         };
-        let reader = Self { shared, cursor };
+        let reader = Self { shared, cursor, spare: Vec::new() };
         reader.publish_backlog();
         Ok(reader)
     }
@@ -105,11 +108,12 @@ impl Reader {
         self.shared.segments().pop_front();
     }
 
-    fn read(&self, segment: &Segment, start: u64) -> io::Result<Batch> {
+    fn read(&mut self, segment: &Segment, start: u64) -> io::Result<Batch> {
         let name = segment.name();
         let pin = self.cursor.pinned.as_ref().filter(|_| self.cursor.segment == name);
         let end = pin.map_or(segment.length, |pin| pin.end.clamp(start + 1, segment.length));
-        let mut bytes = vec![0; (end - start) as usize];
+        let mut bytes = std::mem::take(&mut self.spare);
+        bytes.resize((end - start) as usize, 0);
         File::open(self.shared.dir.join(&name))?.read_exact_at(&mut bytes, start)?;
 
         let (mut records, mut corrupt) = (Vec::new(), 0);
@@ -140,6 +144,11 @@ impl Reader {
         self.save(Cursor { segment: batch.segment.clone(), offset: batch.range.end, pinned: None })?;
         self.publish_backlog();
         Ok(())
+    }
+
+    /// Takes back a batch's memory, for the next one.
+    pub fn recycle(&mut self, batch: Batch) {
+        self.spare = batch.bytes;
     }
 
     /// Keeps bytes that cannot be stored where a person can look at them.
