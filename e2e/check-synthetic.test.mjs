@@ -34,6 +34,27 @@ describe("check", { concurrency: 2 }, () => {
     assertCouldNotRun(refused, /did not take the scenario's calls \(40[13]/);
   });
 
+  test("names the origin of the calls after a sign-in, and never a password in --endpoint", async (t) => {
+    const app = await serveApp(t, { file: "sound.js" });
+    const html = (status, body) => (_, response) => response.writeHead(status, { "content-type": "text/html" }).end(body);
+    const signIn = await serveApp(t, { source: "" }, { routes: { "/": html(200, `<a id="in" href="${app.url}">Sign in</a>`) } });
+    const origins = [];
+    const proxy = (request, response) => {
+      origins.push(request.headers.origin);
+      html(origins.length === 1 ? 502 : 200, "<h1>Hello</h1>")(request, response);
+    };
+    const { url } = await serveApp(t, { source: "" }, { routes: { "/v1/traces": proxy } });
+    const flags = ["--endpoint", url.replace("//", "//user:hunter2@"), "--profile", "chrome", "--wait", "2s"];
+    const steps = [{ call: "place_order" }];
+
+    const failed = await check(signIn.url, flags, { steps: [{ click: "#in" }, ...steps] });
+    assertCouldNotRun(failed, /did not take the scenario's calls \(502/);
+    assert.deepEqual(origins, [new URL(app.url).origin]);
+    const misdirected = await check(app.url, flags, { steps });
+    assertCouldNotRun(misdirected, /--endpoint must name the ingest listener/);
+    assert.doesNotMatch(JSON.stringify([failed, misdirected]), /hunter2/);
+  });
+
   test("judges by the options of an SDK that the app bundles, which sends nothing", async (t) => {
     const source = `
       import { callOf, init } from "@toolwatch/sdk";

@@ -56,6 +56,9 @@ pub(super) struct Call {
     pub(super) end: End,
     #[serde(skip)]
     pub(super) started: jiff::Timestamp,
+    /// The address of the page on which the call began.
+    #[serde(skip)]
+    pub(super) page: String,
     /// What the SDK reported; empty where it could not see the call.
     #[serde(skip)]
     pub(super) record: Record,
@@ -84,6 +87,7 @@ impl Page<'_> {
             (None, Profile::Chrome) => self.options.timeout,
         };
         let (document, first_record) = (self.seen.document, self.seen.records.len());
+        let page = self.seen.url.clone();
         self.seen.wound_down.clear();
 
         let (started, clock) = (jiff::Timestamp::now(), Instant::now());
@@ -143,6 +147,7 @@ impl Page<'_> {
             result: response.get_mut("output").map(Value::take).unwrap_or_default(),
             end,
             started,
+            page,
             record,
         })
     }

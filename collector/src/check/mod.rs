@@ -97,7 +97,7 @@ async fn examine(browser: &mut Browser, options: &Options) -> anyhow::Result<Rep
 
     steps::run(&mut page, &mut report).await?;
     if let Some(destination) = &options.destination {
-        match destination.send(options, &first_load.url, &report.calls, page.seen.app.as_ref()).await {
+        match destination.send(options, &report.calls, page.seen.app.as_ref()).await {
             Ok(count) => progress(&format!("sent {count} scenario calls to the collector")),
             Err(error) => report.problems.push(format!("{error:#}")),
         }

@@ -24,16 +24,12 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Gives the number of calls sent. `landed` is the page's address after any redirect.
-    pub(super) async fn send(
-        &self,
-        options: &Options,
-        landed: &Url,
-        calls: &[Call],
-        app: Option<&App>,
-    ) -> anyhow::Result<usize> {
+    /// Gives the number of calls sent.
+    pub(super) async fn send(&self, options: &Options, calls: &[Call], app: Option<&App>) -> anyhow::Result<usize> {
         let messages = app.is_none_or(|app| app.error_messages);
         let calls = calls.iter().filter(|call| call.source == Source::Scenario);
+        // Not the first page, which may be a sign-in on another origin.
+        let page = calls.clone().find_map(|call| Url::parse(&call.page).ok());
         let spans: Vec<_> = calls.map(|call| span(call, messages)).collect();
         let resource = key_values(&json!({
             "service.name": self.app.as_deref().or(app.map(|app| &*app.name)).or(options.url.host_str()),
@@ -46,20 +42,29 @@ impl Destination {
             "scopeSpans": [{ "scope": { "name": "toolwatch check" }, "spans": spans }],
         }]});
 
+        // The rest of the address may hold a password.
+        let origin = self.endpoint.origin().ascii_serialization();
         let client = reqwest::Client::builder().timeout(Duration::from_secs(10)).build()?;
         let mut request = client.post(otlp::traces_url(self.endpoint.as_str())).json(&body);
         // The calls were made on the app's page, so an allow-list of origins should admit them.
-        request = request.header("origin", landed.origin().ascii_serialization());
+        request = request.header("origin", page.as_ref().unwrap_or(&options.url).origin().ascii_serialization());
         if let Some(key) = &self.key {
             request = request.header("x-toolwatch-key", key);
         }
-        let reply = request.send().await.context("could not reach the collector")?;
+        let reply = request
+            .send()
+            .await
+            .map_err(reqwest::Error::without_url)
+            .with_context(|| format!("could not reach the collector at {origin}"))?;
         let status = reply.status();
-        let text = reply.text().await.context("the collector's answer was cut short")?;
+        let text =
+            reply.text().await.map_err(reqwest::Error::without_url).context("the collector's answer was cut short")?;
+        let answer = serde_json::from_str::<Value>(if text.is_empty() { "{}" } else { &text });
         // A site that serves its app at every path answers 200 too.
-        let Ok(answer) = serde_json::from_str::<Value>(if text.is_empty() { "{}" } else { &text }) else {
-            bail!("{} answered {status}, and not in OTLP; --endpoint must name the ingest listener", self.endpoint);
-        };
+        if answer.is_err() && status.is_success() {
+            bail!("{origin} answered {status}, and not in OTLP; --endpoint must name the ingest listener");
+        }
+        let answer = answer.unwrap_or_default();
         let cause = answer["message"].as_str().or(answer["partialSuccess"]["errorMessage"].as_str());
         let cause = printable(&judge::excerpt(cause.unwrap_or_default()));
         if !status.is_success() || !cause.is_empty() {
