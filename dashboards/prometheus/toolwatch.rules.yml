@@ -751,3 +751,22 @@ groups:
       calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
       runbook_url: http://127.0.0.1:9464/runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}
       runbook_path: /runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}
+  - alert: ToolwatchEscalation
+    expr: |-
+      group by (app, env, tool) (toolwatch:breach:figure{rule=~"tool_down|fast_burn|collector_down|collector_dropping"}) and toolwatch:warning_since:seconds <= time() - 600
+      or group by (app, env, tool) (ALERTS{alertname="ToolwatchEscalation"}) and group by (app, env, tool) (last_over_time(toolwatch:breach:figure{rule=~"tool_down|fast_burn|collector_down|collector_dropping"}[1m]))
+    labels:
+      console_url: http://127.0.0.1:9464
+    annotations:
+      summary: |-
+        {{ range printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ printf .Labels.summary .Value }}
+        {{ end }}
+      leading: '{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ range printf "toolwatch:leading_failure:count{app=%q, env=%q, tool=%q, rule=%q}" $labels.app $labels.env $labels.tool .Labels.rule | query }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
+      runbook_url: http://127.0.0.1:9464/runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}
+      runbook_path: /runbooks{{ with printf "toolwatch:breach:figure{app=%q, env=%q, tool=%q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}#{{ .Labels.rule }}{{ end }}{{ end }}
+  - record: toolwatch:warning_since:seconds
+    expr: |-
+      group by (app, env, tool) (toolwatch:breach:figure{rule=~"tool_down|fast_burn|collector_down|collector_dropping"}) * time()
+      or toolwatch:warning_since:seconds and (group by (app, env, tool) (ALERTS{alertname="ToolwatchIncident"}) or group by (app, env, tool) (last_over_time(ALERTS{alertname="ToolwatchIncident", app=""}[1m])))
+      or group by (app, env, tool) (ALERTS{alertname="ToolwatchIncident"}) * time()

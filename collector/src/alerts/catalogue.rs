@@ -129,6 +129,10 @@ impl Rule {
         self.into()
     }
 
+    pub(super) fn is_critical(self) -> bool {
+        self.definition().severity == Severity::Critical
+    }
+
     #[rustfmt::skip]
     pub(super) fn definition(self) -> Definition {
         use Severity::{Critical, Warning};

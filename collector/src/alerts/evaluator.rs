@@ -57,7 +57,9 @@ impl Evaluator {
     pub(super) async fn run(mut self, mut liveness: Liveness) {
         if let Some((since, summary)) = liveness.outage(&self.settings) {
             tracing::warn!("{summary}");
-            self.alerts.change(|incidents| incidents.note_outage(since, summary)).await;
+            self.alerts
+                .change(|incidents| incidents.note_outage(since, summary, Timestamp::now(), &self.settings))
+                .await;
         }
         loop {
             liveness.beat();

@@ -2,7 +2,7 @@
 //!
 //! - A subject has at most one open incident, however many rules it trips.
 //! - An incident is announced once and resolved once, in that order. It is forgotten only after both.
-//!   Only with `escalate_after` is a warning that turns critical announced again.
+//!   It is announced again only when it turns critical after `escalate_after` as a mere warning.
 //! - A rule that could not be judged neither opens nor closes anything.
 
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use super::catalogue::{Rule, Severity};
+use super::catalogue::Rule;
 use super::judge::{Breaches, Subject};
 
 const FORMAT_VERSION: u32 = 1;
@@ -41,6 +41,9 @@ pub(super) struct Incident {
     /// The rules that it trips, or tripped last, each with its summary.
     pub(super) rules: BTreeMap<Rule, String>,
     pub(super) critical: bool,
+    /// When it last stopped being critical.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    eased_at: Option<Timestamp>,
     /// Since when it has tripped no rule.
     pub(super) quiet_since: Option<Timestamp>,
     pub(super) closed: bool,
@@ -60,6 +63,7 @@ impl Incident {
             since,
             critical: any_critical(&rules),
             rules,
+            eased_at: None,
             quiet_since: None,
             closed: false,
             announced: false,
@@ -78,10 +82,14 @@ impl Incident {
                 && self.rules.keys().all(|rule| judged.contains(rule));
             return;
         }
-        if !self.critical && any_critical(&tripped) {
-            self.critical = true;
-            self.announced &= settings.escalate_after.is_none_or(|after| between(self.since, now) < after);
+        let critical = any_critical(&tripped);
+        if critical && !self.critical {
+            let as_warning = between(self.eased_at.unwrap_or(self.since), now);
+            self.announced &= settings.escalate_after.is_none_or(|after| as_warning < after);
+        } else if self.critical && !critical {
+            self.eased_at = Some(now);
         }
+        self.critical = critical;
         self.rules = tripped;
         self.quiet_since = None;
     }
@@ -142,10 +150,12 @@ impl Incidents {
         }
     }
 
-    /// Opens an incident for an outage of the collector that is over, unless the collector has one already.
-    pub(super) fn note_outage(&mut self, since: Timestamp, summary: String) {
-        if self.open().all(|incident| incident.subject != Subject::default()) {
-            self.incidents.push(Incident::new(Subject::default(), [(Rule::CollectorDown, summary)].into(), since));
+    /// Adds an outage of the collector that is over to the collector's incident, or opens one for it.
+    pub(super) fn note_outage(&mut self, since: Timestamp, summary: String, now: Timestamp, settings: &Settings) {
+        let rules = [(Rule::CollectorDown, summary)].into();
+        match self.incidents.iter_mut().find(|incident| !incident.closed && incident.subject == Subject::default()) {
+            Some(incident) => incident.update(rules, &[], now, settings),
+            None => self.incidents.push(Incident::new(Subject::default(), rules, since)),
         }
     }
 
@@ -177,7 +187,7 @@ impl Incidents {
 }
 
 fn any_critical(rules: &BTreeMap<Rule, String>) -> bool {
-    rules.keys().any(|rule| rule.definition().severity == Severity::Critical)
+    rules.keys().any(|rule| rule.is_critical())
 }
 
 /// The time from `earlier` to `later`, or none if the clock went back.
@@ -227,11 +237,37 @@ mod tests {
     }
 
     #[test]
-    fn an_old_warning_that_turns_critical_is_announced_again_only_if_that_is_asked_for() {
+    fn an_old_warning_that_turns_critical_is_announced_again_unless_that_is_turned_off() {
         let steps: &[(i64, &[Rule])] = &[(0, &[StaleCalls]), (900, &[StaleCalls, ToolDown]), (905, &[ToolDown])];
-        assert_eq!(messages("", steps, all), [(0, "firing")]);
+        assert_eq!(messages("escalate_after = 'never'", steps, all), [(0, "firing")]);
         assert_eq!(messages("escalate_after = '20m'", steps, all), [(0, "firing")]);
-        assert_eq!(messages("escalate_after = '10m'", steps, all), [(0, "firing"), (900, "firing")]);
+        assert_eq!(messages("", steps, all), [(0, "firing"), (900, "firing")]);
+    }
+
+    #[test]
+    fn each_outage_in_a_lasting_warning_is_news_but_a_relapse_is_not() {
+        let steps: &[(i64, &[Rule])] = &[
+            (0, &[StaleCalls, FastBurn]),
+            (900, &[StaleCalls, FastBurn, ToolDown]),
+            (1000, &[StaleCalls]),
+            (1599, &[StaleCalls, ToolDown]),
+            (1700, &[StaleCalls]),
+            (2300, &[StaleCalls, ToolDown]),
+            (2400, &[]),
+            (2460, &[]),
+        ];
+        assert_eq!(messages("", steps, all), [(0, "firing"), (2300, "firing"), (2460, "resolved")]);
+    }
+
+    #[test]
+    fn an_old_warning_about_the_collector_does_not_hide_its_crash() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let mut behind = Incident::new(Subject::default(), [(Rule::CollectorBehind, String::new())].into(), at(0));
+        behind.announced = true;
+        let mut incidents = Incidents { incidents: vec![behind], ..Incidents::default() };
+        incidents.note_outage(at(900), String::new(), at(1000), &Settings::default());
+        assert_eq!(incidents.next_due().unwrap().rules.keys().next(), Some(&Rule::CollectorDown));
+        assert_eq!(incidents.open().count(), 1);
     }
 
     #[test]

@@ -21,7 +21,7 @@ pub struct Settings {
     pub(super) interval: Duration,
     #[serde(with = "humantime_serde")]
     pub(super) resolve_after: Duration,
-    #[serde(with = "humantime_serde")]
+    #[serde(with = "or_never")]
     pub(super) escalate_after: Option<Duration>,
     pub(super) heartbeat_url: Option<HeartbeatUrl>,
     target: f64,
@@ -35,13 +35,36 @@ impl Default for Settings {
         Self {
             interval: Duration::from_secs(5),
             resolve_after: Duration::from_secs(60),
-            escalate_after: None,
+            escalate_after: Some(Duration::from_secs(10 * 60)),
             heartbeat_url: None,
             target: 0.99,
             rules: BTreeMap::new(),
             mute: Vec::new(),
             overrides: Vec::new(),
         }
+    }
+}
+
+/// A duration, or the word `never`.
+mod or_never {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Duration;
+
+    const NEVER: &str = "never";
+
+    pub(super) fn serialize<S: Serializer>(time: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+        match time {
+            Some(time) => humantime_serde::serialize(time, serializer),
+            None => serializer.serialize_str(NEVER),
+        }
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let time = (text != NEVER).then(|| humantime::parse_duration(&text)).transpose();
+        time.map_err(|_| D::Error::custom(format!(r#"{text:?} is neither a duration, such as "10m", nor "{NEVER}""#)))
     }
 }
 
@@ -226,6 +249,7 @@ mod tests {
             ("target = 99", "write 0.99"),
             ("target = nan", "alerts.target"),
             ("interval = '0s'", "alerts.interval"),
+            ("escalate_after = 'off'", r#"nor "never""#),
             ("rules.tool_dwon.ratio = 0.5", "tool_dwon"),
             ("rules.tool_down.ratio = 50", "alerts.rules.tool_down.ratio"),
             ("rules.tool_down.min_count = 0", "at least 1"),

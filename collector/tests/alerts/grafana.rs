@@ -50,6 +50,11 @@ fn every_file_fits_grafanas_schemas() {
     let root = repository().join("dashboards");
     for mut rule in grafana_rules(&root) {
         (rule["folderUID"], rule["ruleGroup"], rule["orgID"]) = (json!("toolwatch"), json!("toolwatch"), json!(1));
+        // The API takes nanoseconds, and its schema is older than the count of evaluations.
+        let hold = humantime::parse_duration(rule["keepFiringFor"].as_str().unwrap()).unwrap();
+        rule["keepFiringFor"] = json!(hold.as_nanos());
+        let evaluations = rule.as_object_mut().unwrap().remove("missing_series_evals_to_resolve");
+        assert_eq!(evaluations, Some(json!(hold.as_secs() / 10 + 1)));
         check("alerting", "Rule", &rule);
         for query in list(&rule["data"]) {
             let (file, definition) = if query["datasourceUid"] == "__expr__" {
@@ -61,7 +66,7 @@ fn every_file_fits_grafanas_schemas() {
         }
     }
     let slack = read(root.join("grafana/provisioning/alerting/toolwatch-slack.yaml"));
-    check("alerting", "ContactPoint", &slack["contactPoints"][0]["receivers"][0]);
+    list(&slack["contactPoints"]).iter().for_each(|point| check("alerting", "ContactPoint", &point["receivers"][0]));
     let template = &slack["templates"][0];
     check("alerting", "NotificationTemplate", &json!({ "name": template["name"], "template": template["template"] }));
 }
@@ -83,7 +88,10 @@ fn everything_that_a_file_refers_to_exists() {
     let slack = read(root.join("grafana/provisioning/alerting/toolwatch-slack.yaml"));
     assert!(slack["policies"].is_null(), "a provisioned policy would replace the user's routing");
     for rule in grafana_rules(&root) {
-        assert_eq!(rule["notification_settings"]["receiver"], slack["contactPoints"][0]["name"]);
+        let receiver = &rule["notification_settings"]["receiver"];
+        let point = list(&slack["contactPoints"]).iter().find(|point| point["name"] == *receiver).unwrap();
+        let is_escalation = rule["uid"].as_str().unwrap().ends_with("-escalation");
+        assert_eq!(point["receivers"][0]["disableResolveMessage"], is_escalation);
         assert_eq!(rule["noDataState"], "OK");
         assert!(list(&rule["data"]).iter().any(|query| query["refId"] == rule["condition"]));
         assert!(uids.contains(rule["data"][0]["datasourceUid"].as_str().unwrap()));

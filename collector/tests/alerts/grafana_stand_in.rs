@@ -13,7 +13,8 @@ pub(crate) fn rules(export: &Path) -> Value {
     let lookup = regex::Regex::new(r#"\(index \$values "(\w+)"\)"#).unwrap();
     let mut rules = Vec::new();
     for rule in grafana_rules(export) {
-        let prefix = rule["uid"].as_str().unwrap().replace("toolwatch-", "grafana:");
+        let name = rule["uid"].as_str().unwrap().replace("toolwatch", "grafana").replace('-', "_");
+        let prefix = name.replace('_', ":");
         let (condition, queries): (Vec<_>, Vec<_>) =
             list(&rule["data"]).iter().partition(|query| query["refId"] == rule["condition"]);
         let record = |name: &Value| format!("{prefix}:{}", name.as_str().unwrap());
@@ -33,7 +34,8 @@ pub(crate) fn rules(export: &Path) -> Value {
         let mut labels = rule["labels"].clone();
         labels["grafana_folder"] = json!("Toolwatch");
         rules.push(json!({
-            "alert": rule["uid"].as_str().unwrap().replace("toolwatch-", "grafana_"),
+            "alert": name,
+            "keep_firing_for": rule["keepFiringFor"],
             "expr": format!("{} > 0", record(&threshold["expression"])),
             "labels": labels,
             "annotations": annotations,

@@ -9,7 +9,7 @@ use crate::slack::{Slack, assert_holds};
 use crate::support::{Collector, call, eventually, span};
 use crate::traffic::{fail, recover, send};
 
-const CONSOLE: &str = "console_url = 'https://watch.example'\n";
+pub(crate) const CONSOLE: &str = "console_url = 'https://watch.example'\n";
 
 #[test]
 fn a_rule_that_joins_late_sends_nothing_through_real_prometheus_and_alertmanager() {
@@ -81,7 +81,13 @@ fn an_incident_outlasts_a_lull_and_a_restart() {
         ("toolwatch_build_info{", "1x5 stale _x7 1x4"),
         ("failures", "_x4 10x1 stale"),
     ];
+    // Stale calls are a twentieth of all, but for a dip at 3m.
+    let hover = [
+        ("toolwatch_tool_calls_total{app='shop', tool='pay', outcome='stale',", "_ 10x5 20x4"),
+        ("toolwatch_tool_calls_total{app='shop', tool='pay', outcome='ok',", "_ 190x4 191x5"),
+    ];
     let tests = [
+        open("grafana_tool", &hover, &[("2m30s", 1), ("3m", 1), ("3m30s", 1)]),
         open("ToolwatchIncident", &lull, &through_the_lull),
         open("grafana_tool", &lull, &through_the_lull),
         open("ToolwatchIncident", &away, &[("2m", 1), ("6m30s", 1), ("7m30s", 1), ("8m30s", 0)]),

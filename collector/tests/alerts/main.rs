@@ -7,6 +7,7 @@ mod support;
 
 mod agreement;
 mod built_in;
+mod escalation;
 mod files;
 mod grafana;
 mod grafana_stand_in;

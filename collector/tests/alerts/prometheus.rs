@@ -10,7 +10,8 @@ use crate::services::{RULES, exported, grafana_rules, list, promtool};
 /// The rules that Grafana's queries show as tripped. As rules at every step, they would take promtool a minute.
 static IN_GRAFANA: LazyLock<String> = LazyLock::new(|| {
     let rules = grafana_rules(&repository().join("dashboards"));
-    let queries = rules.iter().flat_map(|rule| list(&rule["data"])).filter(|query| query["refId"] != "firing");
+    let incidents = rules.iter().filter(|rule| rule["notification_settings"]["receiver"] == "toolwatch-slack");
+    let queries = incidents.flat_map(|rule| list(&rule["data"])).filter(|query| query["refId"] != "firing");
     let tripped = queries.filter_map(|query| {
         Some(format!(
             r#"label_replace(({}) > 0, "rule", {}, "", "")"#,

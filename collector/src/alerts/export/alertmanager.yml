@@ -1,5 +1,5 @@
 # Takes Toolwatch's alerts to Slack. If you already run Alertmanager, copy the
-# template, the two inner routes and the two receivers into your config.
+# template, the inner routes and the receivers into your config.
 templates:
   - toolwatch.tmpl
 
@@ -14,6 +14,13 @@ route:
       group_interval: 1m
       # As long as Alertmanager remembers a message by default.
       repeat_interval: 120h
+    # An outage that begins in an old warning. The incident's own "resolved" ends both.
+    - receiver: toolwatch-slack-escalation
+      matchers: ['alertname = "ToolwatchEscalation"']
+      group_by: [app, env, tool]
+      group_wait: 5s
+      group_interval: 1m
+      repeat_interval: 120h
     # The single rules' alerts are for looking at, or for a pager: they have a `severity`.
     - receiver: nobody
       matchers: ['alertname =~ "Toolwatch.+"']
@@ -25,6 +32,15 @@ receivers:
       # A file beside this one that holds the webhook's URL, with no line break after it.
       - api_url_file: slack-webhook
         send_resolved: true
+        title: '{{ template "toolwatch.title" . }}'
+        title_link: '{{ .CommonLabels.console_url }}'
+        fallback: '{{ template "toolwatch.title" . }}'
+        text: '{{ template "toolwatch.text" . }}'
+        mrkdwn_in: [text]
+  - name: toolwatch-slack-escalation
+    slack_configs:
+      - api_url_file: slack-webhook
+        send_resolved: false
         title: '{{ template "toolwatch.title" . }}'
         title_link: '{{ .CommonLabels.console_url }}'
         fallback: '{{ template "toolwatch.title" . }}'

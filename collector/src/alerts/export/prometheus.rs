@@ -2,6 +2,7 @@
 //!
 //! Alertmanager sends a message whenever an alert joins or leaves a group. So each rule's own alert stays quiet,
 //! and Slack hears of one alert for each subject, whose labels never change and whose annotations name the rules.
+//! An outage in an old warning is a second alert, in a group of its own that sends no "resolved".
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use strum::IntoEnumIterator;
 use url::Url;
 
 use super::promql::{self, group, quote};
-use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, link_base};
+use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, escalate_after, link_base};
 use crate::alerts::Settings;
 use crate::alerts::catalogue::{Level, Rule};
 use crate::alerts::scope::Scope;
@@ -18,7 +19,10 @@ use crate::alerts::settings::Cell;
 /// The figure of each rule that is tripped.
 const BREACH: &str = "toolwatch:breach:figure";
 const LEADING_FAILURE: &str = "toolwatch:leading_failure:count";
+/// When each open incident began, or last tripped a critical rule.
+const WARNING_SINCE: &str = "toolwatch:warning_since:seconds";
 const INCIDENT: &str = "ToolwatchIncident";
+const ESCALATION: &str = "ToolwatchEscalation";
 
 /// The files of `toolwatch export prometheus`.
 pub fn prometheus(settings: &Settings, console_url: &Url) -> Result<Vec<File>> {
@@ -34,6 +38,7 @@ pub fn prometheus(settings: &Settings, console_url: &Url) -> Result<Vec<File>> {
         rules.extend(cells.iter().flat_map(|cell| [breach(rule, cell), alert(rule, cell, console_url)]));
     }
     rules.push(incident(settings, console_url));
+    rules.extend(escalate_after(settings).into_iter().flat_map(|after| escalation(after, console_url)));
     Ok(vec![
         File::yaml(
             "toolwatch.rules.yml",
@@ -95,6 +100,27 @@ fn incident(settings: &Settings, console_url: &str) -> Value {
          or group by (app, env, tool) (ALERTS{{alertname=\"{INCIDENT}\", app!=\"\"}}) and on () {}",
         group(&promql::deaf(hold))
     );
+    message(INCIDENT, &expr, console_url)
+}
+
+/// Fires when a critical rule trips in an incident that has had none for `after` seconds, and lasts as that rule does.
+///
+/// The alert comes first, so that it reads what the evaluation before this one recorded.
+fn escalation(after: u64, console_url: &str) -> [Value; 2] {
+    let subjects = |series: &str| format!("group by (app, env, tool) ({series})");
+    let names = Vec::from_iter(Rule::iter().filter(|rule| rule.is_critical()).map(Rule::name)).join("|");
+    let breach = format!(r#"{BREACH}{{rule=~"{names}"}}"#);
+    let (critical, lately) = (subjects(&breach), subjects(&format!("last_over_time({breach}[1m])")));
+    let [escalated, open] = [ESCALATION, INCIDENT].map(|name| subjects(&format!(r#"ALERTS{{alertname="{name}"}}"#)));
+    // A collector that stops takes its warning with it, a minute before it counts as down.
+    let stopping = subjects(&format!(r#"last_over_time(ALERTS{{alertname="{INCIDENT}", app=""}}[1m])"#));
+    let fires = format!("{critical} and {WARNING_SINCE} <= time() - {after}\nor {escalated} and {lately}");
+    let since = format!("{critical} * time()\nor {WARNING_SINCE} and ({open} or {stopping})\nor {open} * time()");
+    [message(ESCALATION, &fires, console_url), json!({ "record": WARNING_SINCE, "expr": since })]
+}
+
+/// An alert for Slack, whose annotations name the rules that its subject trips now.
+fn message(name: &str, expr: &str, console_url: &str) -> Value {
     let breaches = format!(
         r#"printf "{BREACH}{{app=%q, env=%q, tool=%q}}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank""#
     );
@@ -102,7 +128,7 @@ fn incident(settings: &Settings, console_url: &str) -> Value {
         |template: &str| format!("{{{{ with {breaches} }}}}{{{{ with first . }}}}{template}{{{{ end }}}}{{{{ end }}}}");
     let runbook_path = format!("/runbooks{}", of_worst("#{{ .Labels.rule }}"));
     json!({
-        "alert": INCIDENT,
+        "alert": name,
         "expr": expr,
         "labels": { "console_url": console_url },
         "annotations": {

@@ -10,6 +10,8 @@ groups:
     title: Toolwatch tool down or degraded
     condition: condition
     for: 0s
+    keepFiringFor: 60s
+    missing_series_evals_to_resolve: 7
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -58,31 +60,6 @@ groups:
         expr: |-
           label_join((
             group by (app, env, tool) (
-              last_over_time((
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
-                  )
-                  >= 0.5
-                )
-              )[60s:20s])
-              or
               (
                 100 * (
                   (sum by (app, env, tool) (
@@ -1073,10 +1050,688 @@ groups:
             type: gt
             params:
             - 0
+  - uid: toolwatch-tool-escalation
+    title: Toolwatch tool warning turned critical
+    condition: condition
+    for: 0s
+    keepFiringFor: 600s
+    missing_series_evals_to_resolve: 61
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      console_url: ${TOOLWATCH_CONSOLE_URL}
+    annotations:
+      summary: |-
+        {{ with (index $values "tool_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "fast_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}
+      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}#tool_down{{ else if (index $values "fast_burn").Labels }}#fast_burn{{ end }}
+      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
+      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "fast_burn").Labels }}{{ with (index $values "fast_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}'
+    notification_settings:
+      receiver: toolwatch-slack-escalation
+      group_by:
+      - grafana_folder
+      - alertname
+      - app
+      - env
+      - tool
+      group_wait: 5s
+      group_interval: 1m
+      repeat_interval: 120h
+    data:
+    - refId: firing
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            group by (app, env, tool) (
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.144
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[5m]) > 0
+                  or increase(toolwatch_tool_calls_total[5m])
+                )
+                >= 0.144
+              )
+            )
+            and last_over_time(group by (app, env, tool) (
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 50)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.06
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[10m]) > 0
+                  or increase(toolwatch_tool_failures_total[10m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[10m]) > 0
+                  or increase(toolwatch_tool_calls_total[10m])
+                )
+                >= 0.06
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.05
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
+                      or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_near_deadline_calls_total[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
+                      or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
+                    or increase(toolwatch_tool_duration_seconds_count[10m])
+                  )
+                  >= 0.05
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.2
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
+                      or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_validation_failures_total[10m]) > 0
+                    or increase(toolwatch_validation_failures_total[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.2
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.05
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
+                      or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
+                    or increase(toolwatch_registrations_total{result="failed"}[10m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
+                      or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_registrations_total[10m]) > 0
+                    or increase(toolwatch_registrations_total[10m])
+                  )
+                  >= 0.1
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                      or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                    or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  -
+                  (
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
+                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                    )
+                    -
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
+                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
+                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
+                    )
+                  )
+                  /
+                  ((
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                    -
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
+                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
+                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
+                      )
+                      unless resets(toolwatch_tool_calls_total[10m]) > 0
+                      or increase(toolwatch_tool_calls_total[10m])
+                    )
+                  ) >= 20)
+                  >= 0.3
+                )
+              )
+            )[10s:10s] offset 600s)
+            unless last_over_time(group by (app, env, tool) (
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.144
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[5m]) > 0
+                  or increase(toolwatch_tool_calls_total[5m])
+                )
+                >= 0.144
+              )
+            )[10s:10s] offset 600s)
+            unless last_over_time(group by (app, env, tool) (
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
+              )
+              or
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.144
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[5m]) > 0
+                  or increase(toolwatch_tool_calls_total[5m])
+                )
+                >= 0.144
+              )
+            )[10s:10s] offset 120s)
+          ), "subject", "/", "app", "env", "tool")
+    - refId: tool_down
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: tool_down
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total[2m]) > 0
+                    or increase(toolwatch_tool_failures_total[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total[2m]) > 0
+                    or increase(toolwatch_tool_calls_total[2m])
+                  )
+                  >= 0.5
+                )
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[2m]) > 0
+                  or increase(toolwatch_tool_failures_total[2m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
+              )
+            ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: fast_burn
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: fast_burn
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              (
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
+                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_failures_total[10m]) > 0
+                    or increase(toolwatch_tool_failures_total[10m])
+                  ) >= 20)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
+                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
+                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
+                    )
+                    unless resets(toolwatch_tool_calls_total[10m]) > 0
+                    or increase(toolwatch_tool_calls_total[10m])
+                  )
+                  >= 0.144
+                )
+                and
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                )
+                /
+                sum by (app, env, tool) (
+                  (
+                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
+                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_calls_total[5m]) > 0
+                  or increase(toolwatch_tool_calls_total[5m])
+                )
+                >= 0.144
+              )
+              + on (app, env, tool) group_left (release, error_type) 0 * (
+                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
+                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_tool_failures_total[5m]) > 0
+                  or increase(toolwatch_tool_failures_total[5m])
+                ) > 0)
+                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
+              )
+            ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: condition
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: condition
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: threshold
+        expression: firing
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
   - uid: toolwatch-app
     title: Toolwatch app silent
     condition: condition
     for: 0s
+    keepFiringFor: 60s
+    missing_series_evals_to_resolve: 7
     noDataState: OK
     execErrState: KeepLast
     labels:
@@ -1198,6 +1853,8 @@ groups:
     title: Toolwatch collector down or unhealthy
     condition: condition
     for: 0s
+    keepFiringFor: 60s
+    missing_series_evals_to_resolve: 7
     noDataState: OK
     execErrState: Alerting
     labels:
@@ -1235,14 +1892,6 @@ groups:
         range: false
         expr: |-
           group by () (
-            last_over_time((
-              count(
-                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-              ) >= 1
-            )[60s:20s])
-            or
             (
               count(
                 (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
@@ -1250,18 +1899,6 @@ groups:
                 or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
               ) >= 1
             )
-            or
-            last_over_time((
-              sum(
-                (
-                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                )
-                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-              ) >= 1
-            )[60s:20s])
             or
             (
               sum(
@@ -1275,17 +1912,9 @@ groups:
               ) >= 1
             )
             or
-            last_over_time((
-              max(toolwatch_spool_oldest_age_seconds) >= 120
-            )[60s:20s])
-            or
             (
               max(toolwatch_spool_oldest_age_seconds) >= 120
             )
-            or
-            last_over_time((
-              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-            )[60s:20s])
             or
             (
               count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
@@ -1374,6 +2003,182 @@ groups:
           label_replace((
             count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
           ), "summary", "ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)", "", "")
+          or on () vector(0)
+    - refId: condition
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: condition
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: threshold
+        expression: firing
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+  - uid: toolwatch-collector-escalation
+    title: Toolwatch collector warning turned critical
+    condition: condition
+    for: 0s
+    keepFiringFor: 600s
+    missing_series_evals_to_resolve: 61
+    noDataState: OK
+    execErrState: KeepLast
+    labels:
+      console_url: ${TOOLWATCH_CONSOLE_URL}
+    annotations:
+      summary: |-
+        {{ with (index $values "collector_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}{{ with (index $values "collector_dropping") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ end }}{{ end }}
+      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}#collector_down{{ else if (index $values "collector_dropping").Labels }}#collector_dropping{{ end }}
+    notification_settings:
+      receiver: toolwatch-slack-escalation
+      group_by:
+      - grafana_folder
+      - alertname
+      group_wait: 5s
+      group_interval: 1m
+      repeat_interval: 120h
+    data:
+    - refId: firing
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          group by () (
+            (
+              count(
+                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                and max_over_time(up[1m]) == 0 and up offset 1m == 0
+                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+              ) >= 1
+            )
+            or
+            (
+              sum(
+                (
+                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                )
+                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+              ) >= 1
+            )
+          )
+          and last_over_time(group by () (
+            (
+              max(toolwatch_spool_oldest_age_seconds) >= 120
+            )
+            or
+            (
+              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
+            )
+          )[10s:10s] offset 600s)
+          unless last_over_time(group by () (
+            (
+              count(
+                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                and max_over_time(up[1m]) == 0 and up offset 1m == 0
+                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+              ) >= 1
+            )
+            or
+            (
+              sum(
+                (
+                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                )
+                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+              ) >= 1
+            )
+          )[10s:10s] offset 600s)
+          unless last_over_time(group by () (
+            (
+              count(
+                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                and max_over_time(up[1m]) == 0 and up offset 1m == 0
+                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+              ) >= 1
+            )
+            or
+            (
+              sum(
+                (
+                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                )
+                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+              ) >= 1
+            )
+          )[10s:10s] offset 120s)
+    - refId: collector_down
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_down
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            count(
+              (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+              and max_over_time(up[1m]) == 0 and up offset 1m == 0
+              or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
+            ) >= 1
+          ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
+          or on () vector(0)
+    - refId: collector_dropping
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_dropping
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_replace((
+            sum(
+              (
+                toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+              )
+              unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+              or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+            ) >= 1
+          ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
           or on () vector(0)
     - refId: condition
       datasourceUid: __expr__

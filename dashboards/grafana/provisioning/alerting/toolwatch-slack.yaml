@@ -37,3 +37,13 @@ contactPoints:
       url: ${SLACK_WEBHOOK_URL}
       title: '{{ template "toolwatch.title" . }}'
       text: '{{ template "toolwatch.text" . }}'
+- orgId: 1
+  name: toolwatch-slack-escalation
+  receivers:
+  - uid: toolwatch-slack-escalation
+    type: slack
+    disableResolveMessage: true
+    settings:
+      url: ${SLACK_WEBHOOK_URL}
+      title: '{{ template "toolwatch.title" . }}'
+      text: '{{ template "toolwatch.text" . }}'
