@@ -67,13 +67,11 @@ function defineWorkload() {
   globalThis.input = () => ({ name: "Harbour Cafe", rating: 4, tags: ["food", "view"] });
   // Four tools in turn that answer asynchronously, with results of many sizes.
   let answers = 0;
-  const mixed = ["place", "route", "note", "photo"].map((name) => ({
-    ...globalThis.tool,
-    name: `save_${name}`,
-    execute: async () => ({ saved: true, note: "x".repeat(answers++ % 97) }),
-  }));
+  const answer = async () => ({ saved: true, note: "x".repeat(answers++ % 97) });
+  const executes = { "at once": answer, "after a wait": async () => await answer() };
+  const mixed = (execute) => ["place", "route", "note", "photo"].map((name) => ({ ...globalThis.tool, name: `save_${name}`, execute }));
   globalThis.makeCalls = async (count, batch, mix) => {
-    const monitored = (mix ? mixed : [globalThis.tool]).map((tool) => globalThis.sdk.wrap(tool));
+    const monitored = (mix ? mixed(executes[mix]) : [globalThis.tool]).map((tool) => globalThis.sdk.wrap(tool));
     for (let made = 1; made <= count; made++) {
       const result = monitored[made % monitored.length].execute(globalThis.input());
       if (mix) await result;
@@ -152,7 +150,8 @@ const heapGrowth = (sdk) =>
 const MEASURES = [
   ["download, gzip -9 (bytes)", 1, ({ script }) => execFileSync("gzip", ["-9"], { input: script }).length],
   ["main-thread CPU per call with export, batches of 500 (µs)", RUNS, timePerCall(500)],
-  ["the same, four asynchronous tools (µs)", RUNS, timePerCall(500, true)],
+  ["the same, four async tools that await nothing (µs)", RUNS, timePerCall(500, "at once")],
+  ["the same, four async tools that await (µs)", RUNS, timePerCall(500, "after a wait")],
   [`main-thread CPU per call with export, batches of ${BATCH} (µs)`, RUNS, timePerCall(BATCH)],
   ["the same, with nothing but the requests in Toolwatch's place (µs)", RUNS, timePerCall(BATCH), [REQUESTS_ONLY, SDKS[1]]],
   ["bytes per call, batches of 1", 1, wireBytes(1)],

@@ -36,7 +36,7 @@ async function buildScript(entry, name) {
   const text = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
   const { code, map } = await minify(text(".js"), {
     ecma: 2020,
-    compress: { passes: 3, unsafe_arrows: true, unsafe_methods: true },
+    compress: { passes: 3, inline: 1, unsafe_arrows: true },
     format: { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` },
     sourceMap: { content: text(".map"), includeSources: true },
   });

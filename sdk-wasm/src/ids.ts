@@ -15,10 +15,10 @@ let left = 0;
 
 /** They are drawn in bulk, since each draw costs about a microsecond. */
 export const randomWords = (count: number): Ids => {
-  const words = [];
+  const words = Array<number>(count);
   while (count--) {
     left ||= crypto.getRandomValues(pool).length;
-    words.push(pool[--left]!);
+    words[count] = pool[--left]!;
   }
   return words;
 };

@@ -16,6 +16,7 @@ impl Ref {
 
 /// Three-valued logic, so that what cannot be judged never turns into a guess.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)] // A byte would have to be masked after every call in wasm.
 pub enum Verdict {
     /// Certainly not.
     No,
@@ -47,6 +48,7 @@ impl From<bool> for Verdict {
 
 /// The JSON Schema draft that a `$schema` address names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Dialect {
     /// Another draft, or a custom vocabulary.
     Unknown,
@@ -73,6 +75,17 @@ pub struct Record {
     pub ids: [u32; 8],
 }
 
+/// An object's members, and which of them need not be encoded again.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Members {
+    /// An array of the first key, its value, the second key, and so on.
+    pub list: Ref,
+    /// Bit n is set if the n-th member has the key and the value of the last n-th member
+    /// that was asked about in this request. A host may always answer 0.
+    pub repeated: u32,
+}
+
 /// The owner of the values: JavaScript in a page, `serde_json` in tests.
 ///
 /// It also lends what a browser has built in and wasm would pay for in bytes: regular expressions,
@@ -94,9 +107,8 @@ pub trait Host {
     fn get(&self, object: Ref, key: Ref) -> Ref;
     /// An item of an array of records.
     fn record(&self, records: Ref, index: u32) -> Record;
-    /// Bit n is set if the object's n-th member has the key and the value of the last n-th member
-    /// that this was asked about in this request. A host may always answer 0.
-    fn repeated_members(&self, object: Ref) -> u32;
+    /// An object's members, for encoding. The list is good until this is asked again.
+    fn members(&self, object: Ref) -> Members;
     /// Whether two values that are neither arrays nor objects are equal.
     fn same(&self, left: Ref, right: Ref) -> bool;
     /// Whether a regular expression matches somewhere in a string.

@@ -1,7 +1,7 @@
 //! Records as an OTLP `ExportTraceServiceRequest` in protobuf.
 
 use crate::decimal::is_whole;
-use crate::host::Record;
+use crate::host::{Members, Record};
 use crate::{Host, Ref, word};
 
 const VARINT: u8 = 0;
@@ -62,8 +62,9 @@ pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffe
     out.close_wide(header);
 
     let scope = out.open_wide(SCOPE_SPANS);
+    let waiting = host.size(records);
     let mut count = 0;
-    while count < host.size(records) {
+    while count < waiting {
         let before = out.at;
         out.span(&host.record(records, count));
         let size = out.at + SLACK;
@@ -119,19 +120,15 @@ impl<H: Host> Writer<'_, H> {
     /// Members that are not strings, numbers or booleans are left out.
     fn attributes(&mut self, tag: u8, object: Ref) {
         let host = self.host;
-        let mut repeated = host.repeated_members(object);
-        let keys = host.keys(object);
-        for index in 0..host.size(keys) {
+        let Members { list, mut repeated } = host.members(object);
+        for index in 0..host.size(list) / 2 {
             let start = self.at + 1;
             match self.written.get(index as usize) {
                 Some(&(from, to)) if repeated & 1 != 0 && from < to => {
                     self.byte(tag);
                     self.copy(from, to);
                 }
-                _ => {
-                    let key = host.item(keys, index);
-                    self.attribute(tag, key, host.get(object, key));
-                }
+                _ => self.attribute(tag, host.item(list, 2 * index), host.item(list, 2 * index + 1)),
             }
             if let Some(place) = self.written.get_mut(index as usize) {
                 *place = (start, self.at);
@@ -163,15 +160,13 @@ impl<H: Host> Writer<'_, H> {
         self.close(pair);
     }
 
-    /// Appends earlier bytes, eight at a time. What that writes past their end is written over.
-    fn copy(&mut self, mut from: usize, to: usize) {
-        let end = self.at + to - from;
-        while self.at < end {
-            let chunk = self.buffer.get(from..).and_then(<[u8]>::first_chunk);
-            self.eight(chunk.map_or(0, |&bytes| u64::from_le_bytes(bytes)));
-            from += 8;
+    /// Appends earlier bytes.
+    fn copy(&mut self, from: usize, to: usize) {
+        let length = self.buffer.len();
+        if from <= to && to <= length && self.at <= length - (to - from) {
+            self.buffer.copy_within(from..to, self.at);
         }
-        self.at = end;
+        self.at += to - from;
     }
 
     fn text(&mut self, tag: u8, text: Ref) {

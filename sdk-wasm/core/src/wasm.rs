@@ -6,15 +6,13 @@
 
 use core::mem::MaybeUninit;
 
-use crate::host::{Dialect, Record};
+use crate::host::{Dialect, Members, Record};
 use crate::{Host, Ref, Verdict, otlp, outcome, schema, word};
 
 #[link(wasm_import_module = "h")]
 unsafe extern "C" {
     #[link_name = "a"]
-    safe fn repeated_members(object: Ref) -> u32;
-    #[link_name = "b"]
-    safe fn word(value: Ref, _: Ref) -> Ref;
+    fn write_members(object: Ref, into: *mut Members);
     #[link_name = "c"]
     safe fn number(value: Ref) -> f64;
     #[link_name = "d"]
@@ -70,7 +68,7 @@ fn remembered(kind: Ref, ask: extern "C" fn(Ref, Ref) -> Ref, value: Ref, detail
     }
     if (value.0 | detail.0) % (1 << KIND_SHIFT) < LASTING_HANDLES {
         for probe in 0..PROBES {
-            let index = value.0.wrapping_mul(13).wrapping_add(detail.0 + probe * 5) % SLOTS;
+            let index = value.0.wrapping_mul(61).wrapping_add(detail.0 + probe * 5) % SLOTS;
             // SAFETY: the module has one thread, and the shell lets no import start another validation.
             let slot = unsafe { &mut ANSWERS[index as usize] };
             if !slot[0].exists() {
@@ -89,7 +87,8 @@ impl Host for Page {
         Ref(value.0 >> KIND_SHIFT & 7)
     }
     fn word(&self, value: Ref) -> Ref {
-        remembered(word::STRING, word, value, Ref::NONE)
+        let index = value.0 ^ word::STRING.0 << KIND_SHIFT;
+        if index as usize <= word::ALL.len() { Ref(index) } else { Ref::NONE }
     }
     fn number(&self, value: Ref) -> f64 {
         match value.0 >> SMALL_SHIFT {
@@ -120,11 +119,16 @@ impl Host for Page {
             record.assume_init()
         }
     }
-    fn repeated_members(&self, object: Ref) -> u32 {
-        repeated_members(object)
+    fn members(&self, object: Ref) -> Members {
+        let mut members = MaybeUninit::uninit();
+        // SAFETY: as for `record`.
+        unsafe {
+            write_members(object, members.as_mut_ptr());
+            members.assume_init()
+        }
     }
     fn same(&self, left: Ref, right: Ref) -> bool {
-        same(left, right) != 0
+        left == right || same(left, right) != 0
     }
     fn matches(&self, pattern: Ref, text: Ref) -> Verdict {
         match matches(pattern, text) {

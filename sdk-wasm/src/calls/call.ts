@@ -7,7 +7,7 @@ import { config, DEFAULT_DEADLINE_MS, hasConsent, toolOptions } from "../config.
 import { UNCHECKED, type Core, type Validation } from "../core/bridge.js";
 import { Fact } from "../core/facts.js";
 import { getCore, withCore } from "../core/loader.js";
-import { rewound } from "../delivery/clock.js";
+import { rewound, uptime } from "../delivery/clock.js";
 import { countDrop, serialize } from "../delivery/queue.js";
 import { admit, submit } from "../delivery/record.js";
 import * as storage from "../delivery/storage.js";
@@ -59,7 +59,7 @@ export class ActiveCall {
   private readonly _deadline: number;
   private readonly _ids = randomWords(6);
   private readonly _startTime = Date.now();
-  private readonly _started = performance.now();
+  private readonly _started = uptime();
   private readonly _rewound = rewound(this._startTime, this._started);
   private readonly _attributes: Attributes;
   private _inputCopy: unknown;
@@ -71,7 +71,7 @@ export class ActiveCall {
   private _missed: boolean | undefined;
   /** While the page is frozen: the wall clock and the call's age when it froze. */
   private _asleep: [wall: number, elapsed: number] | undefined;
-  /** Time asleep that `performance.now()` did not count. */
+  /** Time asleep that `uptime()` did not count. */
   private _uncounted = 0;
 
   constructor(tool: Tool, input: unknown, signal?: AbortSignal) {
@@ -87,16 +87,23 @@ export class ActiveCall {
       "gen_ai.tool.name": tool.name,
       "url.path": pagePath(),
       "toolwatch.registered_path": tool.path,
+      // Every call gets these later, and adding a member then would cost an allocation.
+      "session.id": undefined,
+      "toolwatch.outcome": undefined,
+      "toolwatch.validation": undefined,
+      "toolwatch.result.size": undefined,
     });
     if (this._deadline !== DEFAULT_DEADLINE_MS) attributes["toolwatch.deadline_ms"] = this._deadline;
     if (tool.declarative) attributes["toolwatch.declarative"] = true;
     if (options.capture?.arguments) attributes["gen_ai.tool.call.arguments"] = capture(input, options.capture.arguments);
 
     if (isGone(tool)) this._say(Fact.Stale, "called after it was unregistered");
-    attempt(() => {
+    try {
       if (options.routes && !(attributes["url.template"] = matchRoute(options.routes))) this._say(Fact.Stale, "called outside its routes");
       if (options.isCurrent && !options.isCurrent()) this._say(Fact.Stale, "called while it was not current");
-    });
+    } catch {
+      // A scope that cannot be read makes no call stale.
+    }
 
     // The tool may change its input, so it is judged now, or copied now if the core is still loading.
     const arrived = input === undefined ? {} : input;
@@ -133,7 +140,8 @@ export class ActiveCall {
   _wait(): void {
     if (this._ended || running.has(this)) return;
     running.add(this);
-    this._arm();
+    // An async function that waits for nothing has settled by then, and a timer costs more than the rest of its call.
+    void Promise.resolve().then(() => this._ended || this._asleep || this._arm());
     if (this._signal?.aborted) this._end(Fact.Aborted);
     else this._signal?.addEventListener?.("abort", (this._onAbort = () => this._end(Fact.Aborted)));
   }
@@ -143,29 +151,31 @@ export class ActiveCall {
   }
 
   private _elapsed(): number {
-    return performance.now() - this._started + this._uncounted;
+    return uptime() - this._started + this._uncounted;
   }
 
   _settle(threw: boolean, value: unknown): void {
-    attempt(() => {
+    try {
       this._wake();
       const elapsed = this._elapsed();
-      const [innerThrew, innerValue] = this._inner ?? [];
+      const inner = this._inner;
       const settlement =
-        threw || innerThrew
-          ? readThrow(threw ? value : innerValue, this.tool.signal?.reason)
-          : readResult(value, this._input, this._options, this._inner);
+        threw || inner?.[0]
+          ? readThrow(threw ? value : inner![1], this.tool.signal?.reason)
+          : readResult(value, this._input, this._options, inner);
       if (isGone(this.tool)) settlement.facts |= Fact.Unregistered;
       // The tool's own abort listener may have run before ours.
       this._end(this._signal?.aborted ? Fact.Aborted : 0, settlement, elapsed);
       // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
       if (this._missed ?? (this._deadline && elapsed > this._deadline * 0.9)) withCore((core) => this._reportLate(core, settlement, elapsed));
-    });
+    } catch {
+      // The tool's caller must not see it.
+    }
   }
 
   /** Ends the call because of `event`, unless it has ended already. */
   _end(event: number, settlement?: Settlement, elapsed?: number): void {
-    attempt(() => {
+    try {
       this._wake();
       if (this._ended) return;
       this._stop();
@@ -177,7 +187,9 @@ export class ActiveCall {
         if (this._isSampled(record.attributes)) submit(record, this._rewound);
       });
       if (!accepted) countDrop("core_unavailable");
-    });
+    } catch {
+      // Nor must the page.
+    }
   }
 
   private _stop(): void {
@@ -194,14 +206,14 @@ export class ActiveCall {
 
   private _record(core: Core, facts: number, elapsed: number, settlement?: Settlement): Span {
     const outcome = this._decide(core, facts | (settlement?.facts ?? 0), elapsed, this._deadline);
-    const [validation, pointer, keyword] = this._validation!;
+    const validation = this._validation!;
     // A frozen call's record is provisional, so it must not write on the call's own attributes.
     const attributes = Object.assign(this._asleep ? { ...this._attributes } : this._attributes, settlement?.attributes);
     attributes["toolwatch.outcome"] = outcome;
-    attributes["toolwatch.validation"] = validation;
-    if (keyword) {
-      attributes["toolwatch.validation.pointer"] = pointer;
-      attributes["toolwatch.validation.keyword"] = keyword;
+    attributes["toolwatch.validation"] = validation[0];
+    if (validation[0] === "failed") {
+      attributes["toolwatch.validation.pointer"] = validation[1];
+      attributes["toolwatch.validation.keyword"] = validation[2];
     }
     if (outcome !== "ok") {
       const thrownType = outcome === "thrown" && settlement?.thrownType;

@@ -47,28 +47,31 @@ const traits = (value: unknown): number => {
 export const connect = (instantiate: Instantiate): Core => {
   // A handle's index is a place here: first the words, then the parts of schemas, which last as
   // long as this instance, and then what lasts for one call into the core.
-  const values: unknown[] = [undefined, ...WORDS.split(" ")];
-  const words = new Map(values.map((word, handle) => [word, handle]));
-  const schemas = new Map<unknown, number>();
-  let lasting = words.size;
+  const values = Array<unknown>(LASTING_HANDLES).fill(undefined);
+  /** A schema keeps its handle. So does a string that lasts, wherever it is met: a word's says which word it is. */
+  const known = new Map<unknown, number>();
+  let lasting = 1;
   let held = LASTING_HANDLES;
-  // An array with a gap this wide would turn into a slow dictionary.
-  values.length = held;
-  values.fill(0, lasting);
   /** A value lasts if it was found through handles that do. `through` has the bits of them all. */
   const hold = (value: unknown, through = LASTING_HANDLES) => {
     if (value === undefined) return 0;
-    const index = ((through & INDEX_MASK) | lasting) < LASTING_HANDLES ? lasting++ : held++;
-    values[index] = value;
-    return index | (traits(value) << INDEX_BITS);
+    let handle = (isString(value) || !through) && known.get(value);
+    if (!handle) {
+      const index = ((through & INDEX_MASK) | lasting) < LASTING_HANDLES ? lasting++ : held++;
+      values[index] = value;
+      handle = index | (traits(value) << INDEX_BITS);
+      if (index < LASTING_HANDLES) known.set(value, handle);
+    }
+    return handle;
   };
+  for (const word of WORDS.split(" ")) hold(word, 0);
   const at = <T = Bag>(handle: number) => values[handle & INDEX_MASK] as T;
   // Emptying the slots keeps the array's room for the next call, unless an unusual one made it large.
   const release = () => {
     if (held > KEPT_HANDLES) held = values.length = LASTING_HANDLES;
     while (held > LASTING_HANDLES) values[--held] = 0;
   };
-  /** The key and the value of the last n-th attribute. */
+  /** The keys and values of the last attributes that were encoded. */
   let members: unknown[];
   let lastName: unknown;
   const encoder = new TextEncoder();
@@ -77,20 +80,20 @@ export const connect = (instantiate: Instantiate): Core => {
 
   const core = instantiate({
     h: {
-      a(handle: number) {
+      a(handle: number, into: number) {
         const object = at(handle);
         let repeated = 0;
         let index = 0;
         for (const key in object) {
-          const value = Object.prototype.hasOwnProperty.call(object, key) ? object[key] : undefined;
-          if (value === undefined) continue;
-          if (members[2 * index] === key && members[2 * index + 1] === value && index < 32) repeated |= 1 << index;
-          members[2 * index] = key;
-          members[2 * index++ + 1] = value;
+          if (!Object.prototype.hasOwnProperty.call(object, key) || object[key] === undefined) continue;
+          if (members[index] === key && members[index + 1] === object[key] && index < 64) repeated |= 1 << (index / 2);
+          members[index++] = key;
+          members[index++] = object[key];
         }
-        return repeated;
+        if (members.length > index) members.length = index;
+        integers[into / 4] = hold(members);
+        integers[into / 4 + 1] = repeated;
       },
-      b: (value: number) => words.get(at<unknown>(value)) ?? 0,
       c: (value: number) => +at<number>(value),
       d(handle: number) {
         const value = at<string | unknown[]>(handle);
@@ -156,8 +159,7 @@ export const connect = (instantiate: Instantiate): Core => {
       busy = true;
       root = schema as Bag;
       renewSteps();
-      if (!schemas.has(schema)) schemas.set(schema, hold(schema, 0));
-      const verdict = attempt(() => core.v(schemas.get(schema)!, hold(input)));
+      const verdict = attempt(() => core.v(hold(schema, 0), hold(input)));
       busy = false;
       release();
       // Start afresh once the schemas fill their room, or after a throw, which leaves the module's stack where it was.

@@ -46,19 +46,25 @@ const deviceClass = (agent: string): string => {
   return /Windows|Macintosh|X11/.test(agent) ? "desktop" : "other";
 };
 
-export const entryOf = (record: Span, rewoundAtStart = rewound()): Entry => {
-  const entry = record as Entry;
-  entry.rewound = rewoundAtStart;
-  entry.resource = resource ??= JSON.stringify({
+/** It has every member from the start, since adding one to an object later costs an allocation. */
+export const entryOf = ({ name, attributes, startTime, endTime, _ids: ids }: Span, rewoundAtStart = rewound()): Entry => ({
+  name,
+  attributes,
+  startTime,
+  endTime,
+  _ids: ids,
+  _inFlight: undefined,
+  _dequeued: false,
+  rewound: rewoundAtStart,
+  resource: (resource ??= JSON.stringify({
     "service.name": config.app,
     "service.version": config.release,
     "deployment.environment.name": config.environment,
     "telemetry.sdk.name": "toolwatch",
     "telemetry.sdk.version": VERSION,
     "toolwatch.device": deviceClass(navigator.userAgent),
-  });
-  return entry;
-};
+  })),
+});
 
 /** A record of something that happened just now. */
 export const instant = (name: string, attributes: Attributes): Span => {

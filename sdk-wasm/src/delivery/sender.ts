@@ -5,7 +5,7 @@ import type { Core } from "../core/bridge.js";
 import { awaitCore, forgetWaitingJobs, getCore, waitingJobs } from "../core/loader.js";
 import type { FlushResult } from "../types.js";
 import { atMost, attempt, parseJson } from "../util.js";
-import { rewound } from "./clock.js";
+import { rewound, uptime } from "./clock.js";
 import {
   adoptStored, byImportance, countDrop, dequeue, drop, dropExpired, DROPS, handOver, hasDropCounts,
   queue, queueDropCounts, save, type Entry,
@@ -37,7 +37,7 @@ let keepaliveBytes = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 let draining: Promise<void> | undefined;
 let failures = 0;
-/** `performance.now()` before which the collector asked not to be called. */
+/** `uptime()` before which the collector asked not to be called. */
 let notBefore = 0;
 let sent = 0;
 let closed = false;
@@ -117,7 +117,7 @@ const answered = (entries: Entry[], response?: Response): void => {
     failures++;
     const after = response?.headers.get("retry-after") ?? "";
     const wait = +after * 1000 || Date.parse(after) - Date.now();
-    if (wait > 0) notBefore = performance.now() + Math.min(wait, MAX_RETRY_AFTER_MS);
+    if (wait > 0) notBefore = uptime() + Math.min(wait, MAX_RETRY_AFTER_MS);
   } else {
     failures = notBefore = 0;
     if (status < 300) {
@@ -142,14 +142,14 @@ const drain = (insist?: boolean): Promise<void> => {
       save(failures || document.hidden ? queue : []);
       if (!queue.length) return;
       const backoff = Math.min(500 * 2 ** failures, MAX_BACKOFF_MS) * (0.75 + Math.random() / 2);
-      if (failures) drainIn(Math.max(backoff, notBefore - performance.now()));
+      if (failures) drainIn(Math.max(backoff, notBefore - uptime()));
       else schedule();
     }));
 };
 
 const sendQueued = async (insist?: boolean): Promise<void> => {
   await Promise.all(requests);
-  if (!hasConsent() || closed || (!insist && performance.now() < notBefore)) return;
+  if (!hasConsent() || closed || (!insist && uptime() < notBefore)) return;
   if (lookInStorage) {
     lookInStorage = false;
     const wait = adoptStored();
@@ -189,7 +189,7 @@ const isUnsent = (entry: Entry) => !isFinite(entry._inFlight!);
 
 /** Encodes and sends with no await, since the page may have no next task. */
 const sendLast = (entries: Entry[], room = KEEPALIVE_BYTES): void => {
-  const core = entries.length && performance.now() >= notBefore && getCore();
+  const core = entries.length && uptime() >= notBefore && getCore();
   let rest = byImportance(entries.filter(isUnsent));
   while (core && rest.length) {
     const batch = nextBatch(core, rest, KEEPALIVE_REQUEST_BYTES);

@@ -1,2 +1,2 @@
-// Generated from bf955d27d424 by scripts/build-core.mjs. Do not edit.
+// Generated from 27ed2b191a4b by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolwatch_core::host::{Dialect, Record};
+use toolwatch_core::host::{Dialect, Members, Record};
 use toolwatch_core::{Host, Ref, Verdict, word};
 
 pub(crate) struct JsonHost {
     root: Value,
     values: RefCell<Vec<Value>>,
-    /// The last n-th member, for `repeated_members`.
+    /// The last n-th member, for `Host::members`.
     members: RefCell<BTreeMap<usize, (String, Value)>>,
     /// The keyword and the pointer.
     pub(crate) fault: RefCell<(String, String)>,
@@ -92,13 +92,14 @@ impl Host for JsonHost {
         }
     }
 
-    fn repeated_members(&self, object: Ref) -> u32 {
-        let Value::Object(object) = self.at(object) else { return 0 };
+    fn members(&self, object: Ref) -> Members {
+        let object = self.at(object).as_object().cloned().unwrap_or_default();
+        let list = object.clone().into_iter().flat_map(|(key, value)| [key.into(), value]).collect();
         let mut members = self.members.borrow_mut();
         let repeats = |(index, member): (usize, (String, Value))| {
             u32::from(members.insert(index, member.clone()) == Some(member)) << index
         };
-        object.into_iter().take(32).enumerate().map(repeats).sum()
+        Members { list: self.hold(Some(&list)), repeated: object.into_iter().take(32).enumerate().map(repeats).sum() }
     }
 
     fn same(&self, left: Ref, right: Ref) -> bool {
