@@ -130,7 +130,10 @@ describe("check", { concurrency: 2 }, () => {
       { call: "find", expect: { outcome: "invalid_input" } },
       { call: "find", input: { q: "tea" }, expect: { result: "found" } },
     ];
-    const result = await check((await serveApp(t, { source })).url, ["--call", "show"], { steps });
+    // The browser drops the answer if the next page arrives first.
+    const slowly = (_, response) => setTimeout(() => response.writeHead(302, { location: "/?order" }).end(), 500);
+    const app = await serveApp(t, { source }, { routes: { "/order": slowly } });
+    const result = await check(app.url, ["--call", "show"], { steps });
     assertFound(result, 0, []);
     assert.equal(result.report.tools.find(({ name }) => name === "show").derived_calls, 3);
   });
