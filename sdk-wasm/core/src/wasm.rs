@@ -46,8 +46,9 @@ unsafe extern "C" {
 }
 
 /// Calls into JavaScript are most of the core's time, so it avoids them in two ways. A handle holds
-/// its value's kind above its index, and above that its size or its number, where that is small. And the first handles are given to
-/// words and to the parts of schemas, which never change, so what was asked about them is remembered.
+/// its value's kind above its index, and above that its size or its number, where that is small.
+/// And the first handles are given to words and to the parts of schemas, which never change, so what
+/// was asked about them is remembered. A string that spells a word always has that word's index.
 struct Page;
 
 const KIND_SHIFT: u32 = 21;

@@ -169,7 +169,7 @@ export class ActiveCall {
       // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
       if (this._missed ?? (this._deadline && elapsed > this._deadline * 0.9)) withCore((core) => this._reportLate(core, settlement, elapsed));
     } catch {
-      // The tool's caller must not see it.
+      // A fault in monitoring must not reach the tool's caller.
     }
   }
 
@@ -188,7 +188,7 @@ export class ActiveCall {
       });
       if (!accepted) countDrop("core_unavailable");
     } catch {
-      // Nor must the page.
+      // A fault in monitoring must not reach the page's error handlers.
     }
   }
 

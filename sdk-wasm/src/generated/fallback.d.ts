@@ -1,2 +1,2 @@
-// Generated from 27ed2b191a4b by scripts/build-core.mjs. Do not edit.
+// Generated from 7fe35b6b3c9c by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;
