@@ -14,13 +14,7 @@ export const attempt = <T>(work: () => T): T | undefined => {
   }
 };
 
-export const isThenable = (value: unknown): boolean => {
-  try {
-    return isFunction((value as Bag | undefined)?.then);
-  } catch {
-    return false;
-  }
-};
+export const isThenable = (value: unknown): boolean => isFunction(attempt(() => (value as Bag | undefined)?.then));
 
 /** Waits for `work`, but no longer than `ms`. */
 export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>

@@ -98,12 +98,10 @@ export class ActiveCall {
     if (options.capture?.arguments) attributes["gen_ai.tool.call.arguments"] = capture(input, options.capture.arguments);
 
     if (isGone(tool)) this._say(Fact.Stale, "called after it was unregistered");
-    try {
+    attempt(() => {
       if (options.routes && !(attributes["url.template"] = matchRoute(options.routes))) this._say(Fact.Stale, "called outside its routes");
       if (options.isCurrent && !options.isCurrent()) this._say(Fact.Stale, "called while it was not current");
-    } catch {
-      // A scope that cannot be read makes no call stale.
-    }
+    });
 
     // The tool may change its input, so it is judged now, or copied now if the core is still loading.
     const arrived = input === undefined ? {} : input;
@@ -155,7 +153,7 @@ export class ActiveCall {
   }
 
   _settle(threw: boolean, value: unknown): void {
-    try {
+    attempt(() => {
       this._wake();
       const elapsed = this._elapsed();
       const inner = this._inner;
@@ -168,14 +166,12 @@ export class ActiveCall {
       this._end(this._signal?.aborted ? Fact.Aborted : 0, settlement, elapsed);
       // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
       if (this._missed ?? (this._deadline && elapsed > this._deadline * 0.9)) withCore((core) => this._reportLate(core, settlement, elapsed));
-    } catch {
-      // A fault in monitoring must not reach the tool's caller.
-    }
+    });
   }
 
   /** Ends the call because of `event`, unless it has ended already. */
   _end(event: number, settlement?: Settlement, elapsed?: number): void {
-    try {
+    attempt(() => {
       this._wake();
       if (this._ended) return;
       this._stop();
@@ -187,9 +183,7 @@ export class ActiveCall {
         if (this._isSampled(record.attributes)) submit(record, this._rewound);
       });
       if (!accepted) countDrop("core_unavailable");
-    } catch {
-      // A fault in monitoring must not reach the page's error handlers.
-    }
+    });
   }
 
   private _stop(): void {

@@ -70,9 +70,9 @@ export const readResult = (result: unknown, input: unknown, options: ToolOptions
   let messages: unknown[] | undefined;
 
   for (const value of inner ? [result, inner[1]] : [result]) {
-    try {
+    attempt(() => {
       const object = asObject(value);
-      if (!object) continue;
+      if (!object) return;
       const { isError, error, content } = object;
       const parts = (Array.isArray(content) ? content : []) as (Bag | undefined)[];
       const said = parts.find((part) => part?.type === "text")?.text;
@@ -89,9 +89,7 @@ export const readResult = (result: unknown, input: unknown, options: ToolOptions
         attributes["toolwatch.result.next_action"] = true;
       }
       if (parts.some((part) => part?.type && part.type !== "text")) attributes["toolwatch.result.non_text"] = true;
-    } catch {
-      // A getter has thrown.
-    }
+    });
   }
 
   const own = inner ? inner[1] : result;

@@ -47,7 +47,7 @@ const traits = (value: unknown): number => {
 export const connect = (instantiate: Instantiate): Core => {
   // A handle's index is a place here: first the words, then the parts of schemas, which last as
   // long as this instance, and then what lasts for one call into the core.
-  const values = Array<unknown>(LASTING_HANDLES).fill(undefined);
+  const values = Array<unknown>(LASTING_HANDLES);
   /** A schema keeps its handle. So does a string that lasts, wherever it is met: a word's says which word it is. */
   const known = new Map<unknown, number>();
   let lasting = 1;
