@@ -9,7 +9,7 @@ import { minify } from "terser";
 import { coreHash, packageDir, recordedHash } from "./sources.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
-const OPTIMISE = "--flatten --rereloop -Oz --gufa -Oz --converge --low-memory-unused --zero-filled-memory --strip-producers --strip-target-features";
+const OPTIMISE = "--traps-never-happen --flatten --rereloop -Oz --gufa -Oz --converge --low-memory-unused --zero-filled-memory --strip-producers --strip-target-features";
 /** Additions to wasm that every browser has had since 2021. wasm2js needs them rewritten first. */
 const FEATURES = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-sign-ext"];
 const LOWER = ["--llvm-nontrapping-fptoint-lowering", "--signext-lowering"];

@@ -21,6 +21,15 @@ async function buildModules() {
   rmSync(types, { recursive: true });
 }
 
+/** The script's letters, commonest first. */
+const LETTERS = "etdorinsflahcgpuImywHvbjkOqMxLS$TN_AzEPRWCJDKUGQBFVYXZ";
+
+/** Once the single letters are used up, pairs of common ones take fewer bits in gzip than terser's own pairs. */
+function nthName(index) {
+  const pair = index - LETTERS.length;
+  return LETTERS[index] ?? LETTERS[pair % 16] + nthName(pair >> 4);
+}
+
 async function buildScript(entry, name) {
   const { outputFiles } = await build({
     ...common,
@@ -28,7 +37,7 @@ async function buildScript(entry, name) {
     format: "iife",
     minify: true,
     // Members that never leave the SDK: those that start with one underscore, and these.
-    mangleProps: /^(_[a-z].*|tool|path|schema|readOnly|declarative|withdrawn|listed|options|descriptor|state|facts|thrownType|validate|decide)$/,
+    mangleProps: /^(_[a-z].*|tool|path|schema|readOnly|declarative|withdrawn|listed|options|descriptor|state|validate|decide)$/,
     reserveProps: /^_def$/,
     sourcemap: "external",
     write: false,
@@ -36,7 +45,8 @@ async function buildScript(entry, name) {
   const text = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
   const { code, map } = await minify(text(".js"), {
     ecma: 2020,
-    compress: { passes: 3, inline: 1, unsafe_arrows: true },
+    compress: { passes: 3, inline: 1, lhs_constants: false, unsafe_arrows: true },
+    mangle: { nth_identifier: { get: nthName } },
     format: { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` },
     sourceMap: { content: text(".map"), includeSources: true },
   });

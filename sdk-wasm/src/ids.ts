@@ -14,16 +14,16 @@ const pool = new Int32Array(600);
 let left = 0;
 
 /** They are drawn in bulk, since each draw costs about a microsecond. */
-export const randomWords = (count: number): Ids => {
-  const words = Array<number>(count);
-  while (count--) {
-    left ||= crypto.getRandomValues(pool).length;
-    words[count] = pool[--left]!;
-  }
-  return words;
+const word = (): number => {
+  left ||= crypto.getRandomValues(pool).length;
+  return pool[--left]!;
 };
 
+export const randomIds = (): Ids => [word(), word(), word(), word(), word(), word()];
+
 export const hex = (words: Ids): string => words.map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
+
+export const randomHex = (): string => hex([word(), word()]);
 
 /** A span as `beforeSend` sees it and storage holds it. */
 export const recordOf = ({ name, attributes, startTime, endTime, _ids: ids }: Span): SpanRecord => ({

@@ -3,7 +3,6 @@
 import { callOf, init as initWith, watch } from "./api.js";
 import type { Instantiate } from "./core/bridge.js";
 import type { Options } from "./types.js";
-import { attempt } from "./util.js";
 
 const tag = globalThis.document?.currentScript as HTMLScriptElement | null | undefined;
 const data = tag?.dataset ?? {};
@@ -31,7 +30,7 @@ const number = (value?: string) => (value ? +value : undefined);
 const init = (options?: Partial<Options>) =>
   initWith(
     {
-      endpoint: data.endpoint || attempt(() => new URL(tag!.src).origin),
+      endpoint: data.endpoint || (tag?.src && new URL(tag.src).origin),
       app: data.app,
       key: data.key,
       release: data.release,

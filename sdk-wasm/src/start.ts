@@ -1,7 +1,7 @@
 // Starts the page's one SDK, and ties it to the page's life.
 
-import { running } from "./calls/call.js";
 import { attach, callOf } from "./calls/execute.js";
+import { allRunning, end, freeze, wake } from "./calls/running.js";
 import { addToolOptions, config, debug, hasConsent } from "./config.js";
 import { Fact } from "./core/facts.js";
 import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader.js";
@@ -18,26 +18,26 @@ import { atMost, attempt, listen } from "./util.js";
 const LISTING_TIMEOUT_MS = 250;
 
 const followPage = (): void => {
-  const wake = () => {
+  const resume = () => {
     reopen();
-    running.forEach((call) => call._wake());
+    allRunning().forEach(wake);
   };
   listen(window, "pagehide", (event: PageTransitionEvent) => {
     reportPage();
     concludeForms();
-    for (const call of running) {
-      if (event.persisted) call._freeze();
+    for (const call of allRunning()) {
+      if (event.persisted) freeze(call);
       // Most pages never leave the back/forward cache, so an unsaved call is given up now.
-      if (!event.persisted || !call._leftInStorage) call._end(Fact.PageClosed);
+      if (!event.persisted || !call._leftInStorage) end(call, Fact.PageClosed);
     }
     close();
   });
   listen(document, "freeze", () => {
-    running.forEach((call) => call._freeze());
+    allRunning().forEach(freeze);
     close(true);
   });
-  listen(window, "pageshow", (event: PageTransitionEvent) => event.persisted && wake());
-  listen(document, "resume", wake);
+  listen(window, "pageshow", (event: PageTransitionEvent) => event.persisted && resume());
+  listen(document, "resume", resume);
   listen(window, "online", reopen);
   listen(document, "visibilitychange", () => document.hidden && hide());
 };

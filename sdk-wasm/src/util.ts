@@ -5,16 +5,23 @@ export const isObject = (value: unknown): value is Bag => typeof value === "obje
 export const isString = (value: unknown): value is string => typeof value === "string";
 export const isFunction = (value: unknown): value is (...args: unknown[]) => unknown => typeof value === "function";
 
-/** Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it. */
-export const attempt = <T>(work: () => T): T | undefined => {
+/**
+ * Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it.
+ * It passes on up to three arguments, so that what runs for every call need not allocate a closure.
+ */
+export const attempt = ((work: (...args: unknown[]) => unknown, first: unknown, second: unknown, third: unknown) => {
   try {
-    return work();
+    return work(first, second, third);
   } catch {
     return undefined;
   }
-};
+}) as <T, A extends [unknown?, unknown?, unknown?]>(work: (...args: A) => T, ...args: A) => T | undefined;
 
-export const isThenable = (value: unknown): boolean => isFunction(attempt(() => (value as Bag | undefined)?.then));
+/** A member of something from the page, which may be no object, or have a getter that throws. */
+export const peek = (owner: unknown, key: string): unknown => attempt(member, owner, key);
+const member = (owner: unknown, key: string) => (owner as Bag | undefined)?.[key];
+
+export const isThenable = (value: unknown): boolean => isFunction(peek(value, "then"));
 
 /** Waits for `work`, but no longer than `ms`. */
 export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
@@ -23,14 +30,14 @@ export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
     void work.then(() => done(clearTimeout(timer)));
   });
 
-export const parseJson = (text: unknown): unknown => attempt(() => JSON.parse(text as string));
+export const parseJson = (text: unknown): unknown => attempt(JSON.parse, text as string);
 
 /** Cuts text to `length` UTF-16 units, and never between the halves of a surrogate pair. */
 export const clip = (text: string, length: number): string =>
   text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, "") : text;
 
 export const byteLength = (text: string): number =>
-  /[^ -~]/.test(text) ? new TextEncoder().encode(text).length : text.length;
+  /^[ -~]*$/.test(text) ? text.length : new TextEncoder().encode(text).length;
 
 /** Listens in the capture phase, so that the page cannot stop the event first. */
 export const listen = <E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void => {

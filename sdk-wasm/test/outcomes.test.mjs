@@ -137,6 +137,33 @@ test("at the default deadline a hung call misses, a slow one adds a late result,
   assert.equal(site.calls().at(-1)["toolwatch.deadline_ms"], 60_000);
 });
 
+test("a lone hung call misses its deadline, after calls with a longer one and with a shorter", async (t) => {
+  const init = () => ({ deadlineMs: 900, tools: { longer: { deadlineMs: 1_000_000 }, shorter: { deadlineMs: 600 } } });
+  const { site, run } = await open(t, { init });
+  for (const [round, earlier] of ["longer", "shorter"].entries()) {
+    await run((name) => Toolwatch.wrap({ name, execute: async () => 1 }).execute({}), earlier);
+    await run(() => void Toolwatch.wrap({ name: "hung", execute: never }).execute({}));
+    await until(() => site.calls().length === 2 * round + 2);
+  }
+  assert.deepEqual(outcomes(site), ["longer: ok", "hung: deadline_missed", "shorter: ok", "hung: deadline_missed"]);
+});
+
+test("a signal that calls share cancels those still running, and callOf finds them afterwards", async (t) => {
+  const { site, run } = await open(t);
+  const parents = await run(async () => {
+    const [shared, other] = [new AbortController(), new AbortController()];
+    const call = (name, execute, input, { signal }) => Toolwatch.wrap({ name, execute }).execute(input, { signal });
+    const inputs = [{}, {}];
+    await call("settled", async () => 1, {}, shared);
+    call("apart", never, {}, other);
+    for (const input of inputs) call("hung", never, input, shared);
+    shared.abort();
+    return inputs.map((input) => Toolwatch.callOf(input).traceparent);
+  });
+  assert.deepEqual(outcomes(site), ["settled: ok", "hung: cancelled", "hung: cancelled"]);
+  assert.deepEqual(parents, site.calls().slice(1).map((call) => `00-${call.traceId}-${call.spanId}-01`));
+});
+
 test("a tool that blocks the thread past its deadline misses it", async (t) => {
   const { site, run } = await open(t, { init: () => ({ deadlineMs: 50 }) });
   await run(async () => {

@@ -228,10 +228,9 @@ impl<H: Host> Writer<'_, H> {
     fn close(&mut self, start: usize) {
         let length = self.at - start;
         let extra = usize::from(length >= 1 << 7) + usize::from(length >= 1 << 14);
-        let mut from = self.at;
-        while extra > 0 && from > start {
-            from -= 1;
-            self.write(from + extra, self.read(from));
+        if extra > 0 {
+            self.at = start + extra;
+            self.copy(start, start + length);
         }
         self.at = start - 1;
         self.varint(length as u64);
@@ -255,19 +254,9 @@ impl<H: Host> Writer<'_, H> {
     }
 
     fn byte(&mut self, byte: u8) {
-        self.write(self.at, byte);
-        self.at += 1;
-    }
-
-    #[inline(always)]
-    fn read(&self, at: usize) -> u8 {
-        self.buffer.get(at).copied().unwrap_or(0)
-    }
-
-    #[inline(always)]
-    fn write(&mut self, at: usize, byte: u8) {
-        if let Some(slot) = self.buffer.get_mut(at) {
+        if let Some(slot) = self.buffer.get_mut(self.at) {
             *slot = byte;
         }
+        self.at += 1;
     }
 }

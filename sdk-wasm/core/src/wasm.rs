@@ -9,6 +9,7 @@ use core::mem::MaybeUninit;
 use crate::host::{Dialect, Members, Record};
 use crate::{Host, Ref, Verdict, otlp, outcome, schema, word};
 
+// SAFETY: where an import returns an enum, the shell gives only the numbers of its variants.
 #[link(wasm_import_module = "h")]
 unsafe extern "C" {
     #[link_name = "a"]
@@ -26,9 +27,9 @@ unsafe extern "C" {
     #[link_name = "h"]
     safe fn same(left: Ref, right: Ref) -> u32;
     #[link_name = "i"]
-    safe fn matches(pattern: Ref, text: Ref) -> u32;
+    safe fn matches(pattern: Ref, text: Ref) -> Verdict;
     #[link_name = "j"]
-    safe fn dialect(address: Ref) -> u32;
+    safe fn dialect(address: Ref) -> Dialect;
     #[link_name = "k"]
     safe fn resolve(schema: Ref, _: Ref) -> Ref;
     #[link_name = "l"]
@@ -132,18 +133,10 @@ impl Host for Page {
         left == right || same(left, right) != 0
     }
     fn matches(&self, pattern: Ref, text: Ref) -> Verdict {
-        match matches(pattern, text) {
-            0 => Verdict::No,
-            2 => Verdict::Yes,
-            _ => Verdict::Unsure,
-        }
+        matches(pattern, text)
     }
     fn dialect(&self, address: Ref) -> Dialect {
-        match dialect(address) {
-            1 => Dialect::Draft7,
-            2 => Dialect::Draft2020,
-            _ => Dialect::Unknown,
-        }
+        dialect(address)
     }
     fn resolve(&self, schema: Ref) -> Ref {
         // No key has this handle: it is past the words, and lacks a string's kind.

@@ -2,16 +2,16 @@
 
 import { hasConsent } from "../config.js";
 import type { Call } from "../types.js";
-import { attempt, isObject, isThenable, type Bag } from "../util.js";
-import { ActiveCall, running, type Tool } from "./call.js";
+import { attempt, isThenable, peek } from "../util.js";
+import { begin, handleOf, type ActiveCall } from "./call.js";
 import type { Inner } from "./result.js";
+import { follow, remember, runningWith, settle, wait } from "./running.js";
+import type { Tool } from "./tool.js";
 
 export type Execute = (...args: unknown[]) => unknown;
 
 /** The call whose synchronous part is running. */
 let current: ActiveCall | undefined;
-/** Calls by their input, their signal and their handles. */
-const byKey = new WeakMap<object, ActiveCall>();
 const originals = new WeakMap<object, Execute>();
 
 /** The app's own function, also where it has been wrapped already. */
@@ -23,44 +23,41 @@ export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) 
     apply(_, self, args: unknown[]) {
       const outer = current;
       // One tool under two wrappers, such as a library's around `wrap`, is still one call.
-      const around = outer ?? byKey.get(args[0] as object);
-      const nested = around && around.tool !== tool && around.tool.name === tool.name && (outer || running.has(around));
-      const call = hasConsent() && !nested ? attempt(() => new ActiveCall(tool, args[0], signalOf(args[1]))) : undefined;
+      const around = outer ?? runningWith(args[0]);
+      const nested = around && around.tool !== tool && around.tool.name === tool.name && (outer || !around._ended);
+      const call = hasConsent() && !nested ? attempt(begin, tool, args[0], args[1]) : undefined;
       let result: unknown;
       current = nested ? around : call;
       try {
         result = Reflect.apply(execute, receiver(self), args);
       } catch (error) {
-        call?._settle(true, error);
+        if (call) attempt(settle, call, error, true);
         throw error;
       } finally {
         current = outer;
       }
-      if (!call || !isThenable(result)) {
-        call?._settle(false, result);
-        return result;
+      if (call && isThenable(result)) {
+        const promise = attempt(follow, call, result);
+        if (promise) attempt(wait, call);
+        return promise ?? result;
       }
-      // Only a call that outlives this frame needs to be found by its keys. They are costly to keep.
-      remember(call, [call._input, call._signal]);
-      return attempt(() => call._follow(result as PromiseLike<unknown>)) ?? result;
+      if (call) attempt(settle, call, result);
+      return result;
     },
   });
   originals.set(monitored, execute);
   return monitored;
 };
 
-const signalOf = (context: unknown) => (context && attempt(() => (context as Bag).signal)) as AbortSignal | undefined;
-
-const remember = (call: ActiveCall, keys: unknown[]): void => {
-  for (const key of keys) if (isObject(key)) byKey.set(key, call);
-};
-
-const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : byKey.get(key as object));
+const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : runningWith(key));
 
 const find = (key?: unknown): ActiveCall | undefined =>
-  key === undefined ? current : (lookUp(key) ?? lookUp(signalOf(key)));
+  key === undefined ? current : (lookUp(key) ?? lookUp(peek(key, "signal")));
 
-export const callOf = (key?: unknown): Call | undefined => find(key)?._handle();
+export const callOf = (key?: unknown): Call | undefined => {
+  const call = find(key);
+  return call && handleOf(call);
+};
 
 /** For adapters: makes the call that `key` finds answer to `aliases` too, and takes what the tool really did. */
 export const attach = (key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined => {

@@ -2,17 +2,10 @@
 
 import { Fact } from "../core/facts.js";
 import type { Attributes, ToolOptions } from "../types.js";
-import { attempt, byteLength, clip, isObject, isString, parseJson, type Bag } from "../util.js";
+import { attempt, byteLength, clip, isObject, isString, parseJson, peek, type Bag } from "../util.js";
 import { describeError, errorText } from "./errors.js";
 
 const CAPTURE_CHARS = 4096;
-
-export interface Settlement {
-  facts: number;
-  attributes: Attributes;
-  /** `error.type`, if the outcome is `thrown`. */
-  thrownType?: string;
-}
 
 /** What a library's adapter saw inside the library, before it was turned into a result. */
 export type Inner = [threw: boolean, value: unknown];
@@ -50,55 +43,59 @@ export const capture = (value: unknown, fields: boolean | readonly string[]): st
   });
 };
 
-export const readThrow = (error: unknown, unregisterReason?: unknown): Settlement => {
-  const attributes = describeError(error);
-  const thrownType = attributes["exception.type"] as string;
-  const aborted = thrownType === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
-  return { facts: Fact.Threw | (aborted ? Fact.AbortError : 0), attributes, thrownType };
+/** Both readers return facts. They write the rest on `attributes`, with the `error.type` that an outcome of `thrown` would have. */
+export const readThrow = (attributes: Attributes, error: unknown, unregisterReason?: unknown): number => {
+  Object.assign(attributes, describeError(error));
+  const type = (attributes["error.type"] = attributes["exception.type"]);
+  const aborted = type === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
+  return Fact.Threw | (aborted ? Fact.AbortError : 0);
 };
 
-export const readResult = (result: unknown, input: unknown, options: ToolOptions, inner?: Inner): Settlement => {
-  let text: string | undefined;
+const partsOf = ({ content }: Bag) => (Array.isArray(content) ? (content as (Bag | undefined)[]) : undefined);
+const textOf = (object: Bag) => partsOf(object)?.find((part) => part?.type === "text")?.text;
+
+const readShape = (attributes: Attributes, object?: Bag): number => {
+  if (!object) return 0;
+  const isError = object.isError === true;
+  let facts = isError || object.error || object.ok === false || object.success === false || object.status === "error" ? Fact.ErrorShaped : 0;
+  if (isError) {
+    const text = textOf(object);
+    facts |= Fact.IsError | (isString(text) ? libraryFacts(text) : 0);
+    attributes["toolwatch.result.is_error"] = true;
+  }
+  if (object.next_action != null) {
+    facts |= Fact.NextAction;
+    attributes["toolwatch.result.next_action"] = true;
+  }
+  if (partsOf(object)?.some((part) => part?.type && part.type !== "text")) attributes["toolwatch.result.non_text"] = true;
+  return facts;
+};
+
+const messageOf = (object: Bag) => [object.message, object.error, peek(object.error, "message"), textOf(object)].find(isString);
+
+export const readResult = (attributes: Attributes, result: unknown, input: unknown, options: ToolOptions, inner?: Inner): number => {
   try {
     // A host serialises only objects, and makes a string of anything else.
-    text = isObject(result) ? JSON.stringify(result) : result === undefined ? "" : String(result);
+    const text = isObject(result) ? JSON.stringify(result) : result === undefined ? "" : String(result);
+    attributes["toolwatch.result.size"] = byteLength(text ?? "");
   } catch (error) {
-    return { facts: Fact.Threw, attributes: describeError(error), thrownType: "unserializable_result" };
+    readThrow(attributes, error);
+    attributes["error.type"] = "unserializable_result";
+    return Fact.Threw;
   }
-  const attributes: Attributes = { "toolwatch.result.size": byteLength(text ?? "") };
-  let facts = 0;
-  let messages: unknown[] | undefined;
-
-  for (const value of inner ? [result, inner[1]] : [result]) {
-    attempt(() => {
-      const object = asObject(value);
-      if (!object) return;
-      const { isError, error, content } = object;
-      const parts = (Array.isArray(content) ? content : []) as (Bag | undefined)[];
-      const said = parts.find((part) => part?.type === "text")?.text;
-      if (isError === true || error || object.ok === false || object.success === false || object.status === "error") {
-        facts |= Fact.ErrorShaped;
-      }
-      messages = [object.message, error, (error as Bag | undefined)?.message, said];
-      if (isError === true) {
-        facts |= Fact.IsError | (isString(said) ? libraryFacts(said) : 0);
-        attributes["toolwatch.result.is_error"] = true;
-      }
-      if (object.next_action != null) {
-        facts |= Fact.NextAction;
-        attributes["toolwatch.result.next_action"] = true;
-      }
-      if (parts.some((part) => part?.type && part.type !== "text")) attributes["toolwatch.result.non_text"] = true;
-    });
-  }
-
+  const object = asObject(result);
   const own = inner ? inner[1] : result;
-  const verdict = options.classify && attempt(() => options.classify!(own, input));
-  if (typeof verdict === "boolean") facts = verdict ? facts | Fact.ErrorShaped : facts & ~Fact.ErrorShaped;
-  facts = CLASSIFIED.get(verdict) ?? facts;
+  const ownObject = inner && asObject(own);
+  let facts = attempt(readShape, attributes, object)! | attempt(readShape, attributes, ownObject)!;
+
+  if (options.classify) {
+    const verdict = attempt(options.classify.bind(options), own, input);
+    if (typeof verdict === "boolean") facts = verdict ? facts | Fact.ErrorShaped : facts & ~Fact.ErrorShaped;
+    facts = CLASSIFIED.get(verdict) ?? facts;
+  }
 
   // The text of a result that is no error is the user's data.
-  if (facts & Fact.ErrorShaped) attributes["exception.message"] = errorText(messages?.find(isString));
+  if (facts & Fact.ErrorShaped) attributes["exception.message"] = errorText(attempt(messageOf, (ownObject ?? object)!));
   if (options.capture?.result) attributes["gen_ai.tool.call.result"] = capture(own, options.capture.result);
-  return { facts, attributes };
+  return facts;
 };

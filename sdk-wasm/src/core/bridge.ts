@@ -5,7 +5,7 @@ import { WORDS } from "../generated/wasm.js";
 import type { Span } from "../ids.js";
 import type { Attributes, Outcome } from "../types.js";
 import { attempt, clip, isFunction, isObject, isString, parseJson, type Bag } from "../util.js";
-import { OUTCOMES, VALIDATIONS } from "./facts.js";
+import { OUTCOMES } from "./facts.js";
 import { matches, renewSteps } from "./pattern.js";
 import { dialect, resolve } from "./references.js";
 
@@ -19,8 +19,10 @@ export interface Exports {
 /** Makes an instance of the core: the wasm module, or its translation to JavaScript. */
 export type Instantiate = (imports: WebAssembly.Imports) => Exports;
 
-export type Validation = readonly [result: (typeof VALIDATIONS)[number], pointer?: string, keyword?: string];
+export type Validation = readonly [result: "unchecked" | "passed" | "coerced" | "failed", pointer?: string, keyword?: string];
 export const UNCHECKED: Validation = ["unchecked"];
+/** In the order of the core's enum, which ends with `Failed`. */
+const NO_FAULT: readonly Validation[] = [UNCHECKED, ["passed"], ["coerced"]];
 
 export interface Core {
   validate(schema: unknown, input: unknown): Validation;
@@ -145,7 +147,7 @@ export const connect = (instantiate: Instantiate): Core => {
         integers[into++] = name === lastName ? 0 : hold((lastName = name));
         integers[into++] = hold(attributes);
         integers[into++] = hold(attributes["error.type"]);
-        for (let word = 0; word < 8; word++) integers[into++] = ids[word] ?? 0;
+        for (let word = 0; word < 8; word++) integers[into++] = word < ids.length ? ids[word]! : 0;
       },
     },
   });
@@ -153,19 +155,20 @@ export const connect = (instantiate: Instantiate): Core => {
   const integers = new Int32Array(core.memory.buffer);
   const floats = new Float64Array(core.memory.buffer);
 
+  const judge = (schema: unknown, input: unknown) => core.v(hold(schema, 0), hold(input));
+
   return {
     validate(schema, input) {
       if (busy) return UNCHECKED; // A getter of one input has called another tool.
       busy = true;
       root = schema as Bag;
       renewSteps();
-      const verdict = attempt(() => core.v(hold(schema, 0), hold(input)));
+      const verdict = attempt(judge, schema, input);
       busy = false;
       release();
       // Start afresh once the schemas fill their room, or after a throw, which leaves the module's stack where it was.
       if (verdict === undefined || lasting === LASTING_HANDLES) Object.assign(this, connect(instantiate));
-      const result = VALIDATIONS[verdict ?? 0]!;
-      return result === "failed" ? [result, clip(pointer, 256), keyword] : [result];
+      return NO_FAULT[verdict ?? 0] ?? ["failed", clip(pointer, 256), keyword];
     },
     decide: (facts, elapsedMs, deadlineMs) => OUTCOMES[core.d(facts, elapsedMs, deadlineMs)]!,
     encode(resource, records, limit) {

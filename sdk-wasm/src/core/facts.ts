@@ -31,4 +31,3 @@ export const OUTCOMES: readonly Outcome[] = [
   "returned_error",
   "ok",
 ];
-export const VALIDATIONS = ["unchecked", "passed", "coerced", "failed"] as const;

@@ -6,7 +6,7 @@
 
 import { config, debug, hasConsent } from "../config.js";
 import { VERSION } from "../generated/version.js";
-import { hex, idsOf, randomWords, recordOf, type Span } from "../ids.js";
+import { idsOf, randomHex, randomIds, recordOf, type Span } from "../ids.js";
 import type { Attributes, SpanRecord } from "../types.js";
 import { attempt, isObject } from "../util.js";
 import { rewound } from "./clock.js";
@@ -47,11 +47,11 @@ const deviceClass = (agent: string): string => {
 };
 
 /** It has every member from the start, since adding one to an object later costs an allocation. */
-export const entryOf = ({ name, attributes, startTime, endTime, _ids: ids }: Span, rewoundAtStart = rewound()): Entry => ({
+export const entryOf = (name: string, attributes: Attributes, ids = randomIds(), startTime = Date.now(), duration = 0, rewoundAtStart = rewound()): Entry => ({
   name,
   attributes,
   startTime,
-  endTime,
+  endTime: startTime + duration,
   _ids: ids,
   _inFlight: undefined,
   _dequeued: false,
@@ -67,11 +67,7 @@ export const entryOf = ({ name, attributes, startTime, endTime, _ids: ids }: Spa
 });
 
 /** A record of something that happened just now. */
-export const instant = (name: string, attributes: Attributes): Span => {
-  const now = Date.now();
-  attributes["session.id"] = storage.sessionId();
-  return { name, attributes, _ids: randomWords(6), startTime: now, endTime: now };
-};
+export const instant = (name: string, attributes: Attributes): Entry => entryOf(name, { ...attributes, "session.id": storage.sessionId() });
 
 /** Lower is sent sooner at the close of the page, and dropped later. */
 const rank = ({ name, attributes }: Entry): number => {
@@ -126,7 +122,7 @@ export const hasDropCounts = (): boolean => drops.size > 0;
 export const queueDropCounts = (now?: boolean): void => {
   if (!now && drops.size && queue.some(({ name }) => name === DROPS)) return;
   for (const [reason, count] of drops) {
-    queue.push(entryOf(instant(DROPS, { "toolwatch.drop.reason": reason, "toolwatch.drop.count": count })));
+    queue.push(instant(DROPS, { "toolwatch.drop.reason": reason, "toolwatch.drop.count": count }));
   }
   drops.clear();
 };
@@ -152,7 +148,7 @@ export const save = (entries: Entry[]): Entry[] => {
     kept.push(json);
   }
   // Where the app has filled most of the quota, less may still fit.
-  while (kept.length && !storage.store((pageId ??= hex(randomWords(2))), `[${kept}]`)) kept.length >>= 1;
+  while (kept.length && !storage.store((pageId ??= randomHex()), `[${kept}]`)) kept.length >>= 1;
   return sorted.slice(kept.length);
 };
 

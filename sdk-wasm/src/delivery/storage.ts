@@ -4,7 +4,7 @@
 // In sessionStorage, `toolwatch:1:{app}` is a JSON array: the session id, then the fingerprints sent.
 
 import { config, hasConsent } from "../config.js";
-import { hex, randomWords } from "../ids.js";
+import { randomHex } from "../ids.js";
 import { attempt, parseJson } from "../util.js";
 
 const MAX_FINGERPRINTS = 200;
@@ -35,7 +35,7 @@ const saveSession = () => use(() => sessionStorage.setItem(sessionKey(), JSON.st
 export const sessionId = (): string => {
   if (!session) {
     const saved = use(() => parseJson(sessionStorage.getItem(sessionKey())));
-    session = Array.isArray(saved) && saved[0] ? saved : [hex(randomWords(2))];
+    session = Array.isArray(saved) && saved[0] ? saved : [randomHex()];
     saveSession();
   }
   return session[0]!;

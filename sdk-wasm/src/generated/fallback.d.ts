@@ -1,2 +1,2 @@
-// Generated from 7fe35b6b3c9c by scripts/build-core.mjs. Do not edit.
+// Generated from ff3992550d50 by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

@@ -4,7 +4,9 @@
 // comes last: after `submit` for a good call, after `invalid` for a broken constraint, and alone
 // for a bad parameter or for a form that now waits for a person.
 
-import { ActiveCall, type Tool } from "../calls/call.js";
+import { begin, type ActiveCall } from "../calls/call.js";
+import { end, follow, settle, wait } from "../calls/running.js";
+import type { Tool } from "../calls/tool.js";
 import type { Validation } from "../core/bridge.js";
 import { Fact } from "../core/facts.js";
 import { attempt, intercept, listen, pagePath } from "../util.js";
@@ -45,25 +47,27 @@ export const findForm = (name: string): HTMLFormElement | undefined =>
   [...document.forms].find((form) => nameOf(form) === name);
 
 const cancel = (form: HTMLFormElement, fact = Fact.Cancelled): void => {
-  calls.get(form)?.[0]._end(fact);
+  if (calls.has(form)) end(calls.get(form)![0], fact);
   calls.delete(form);
 };
 
 /** A reset, a removal or a change to the form's controls cancels its call, and only its state shows that. */
 const cancelInactive = () => attempt(() => calls.forEach((_, form) => isActive(form) || cancel(form)));
 
-const begin = (form: HTMLFormElement): ActiveCall => {
+const beginAt = (form: HTMLFormElement): ActiveCall => {
   const name = nameOf(form);
   const tool: Tool = { name, path: live.get(name)?.path ?? pagePath(), declarative: true };
   if (!submitsItself(form)) tool.options = { deadlineMs: 0 };
-  return new ActiveCall(tool, undefined);
+  const call = begin(tool);
+  wait(call);
+  return call;
 };
 
 const onSubmit = (event: AgentSubmit): void => {
   const form = event.target as HTMLFormElement;
   if (!event.agentInvoked || isWrapped(nameOf(form))) return;
   const [earlier, waiting] = calls.get(form) ?? [];
-  const call = waiting ? earlier! : begin(form);
+  const call = waiting ? earlier! : beginAt(form);
   calls.set(form, [call, false]);
   call._validation = ["passed"];
   if (!waiting) before.set(form, call._validation);
@@ -73,8 +77,8 @@ const onSubmit = (event: AgentSubmit): void => {
   concludeSubmit = () => {
     if (!form.isConnected) calls.delete(form); // A form that its submit handler removes is still answered.
     if (!unanswered.delete(event)) return;
-    if (!event.defaultPrevented) return call._settle(false, undefined);
-    call._settle(true, { name: "missing_response", message: "preventDefault() was called without respondWith()" });
+    if (!event.defaultPrevented) return attempt(settle, call);
+    attempt(settle, call, { name: "missing_response", message: "preventDefault() was called without respondWith()" }, true);
   };
   setTimeout(concludeSubmit);
 };
@@ -94,14 +98,13 @@ const onActivated = ({ toolName }: ToolEvent): void => {
   const validation = before.get(form);
   before.delete(form);
   if (validation?.[0] === "passed") return;
-  const call = begin(form);
+  const call = beginAt(form);
   if (!submitsItself(form) && isActive(form)) {
     cancel(form);
     calls.set(form, [call, true]);
-    call._wait();
   } else {
     call._validation = validation ?? ["failed", "", "form"];
-    call._end(Fact.Invalid);
+    end(call, Fact.Invalid);
   }
 };
 
@@ -115,7 +118,7 @@ export const watchForms = (context: object): void => {
   intercept(SubmitEvent.prototype, "respondWith", (method, event, args) => {
     const result = Reflect.apply(method, event, args);
     const call = unanswered.get(event as object);
-    if (unanswered.delete(event as object)) call!._follow(Promise.resolve(args[0]).finally(cancelInactive));
+    if (unanswered.delete(event as object)) follow(call!, Promise.resolve(args[0]).finally(cancelInactive));
     return result;
   });
   listen(context, "toolactivated", onActivated);

@@ -1,7 +1,7 @@
 // The page's tools: their descriptors, and the records of their coming and going.
 
-import { optionsOf, type Tool } from "../calls/call.js";
 import { describeError } from "../calls/errors.js";
+import { optionsOf, type Tool } from "../calls/tool.js";
 import { hasConsent } from "../config.js";
 import { report } from "../delivery/record.js";
 import { isNewFingerprint } from "../delivery/storage.js";
