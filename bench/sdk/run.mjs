@@ -15,20 +15,21 @@ import { program } from "../../e2e/support/process.mjs";
 
 const quick = process.argv.includes("--quick");
 const RUNS = quick ? 3 : 9;
-const TIMED_CALLS = quick ? 5000 : 20_000;
-const BATCH = 50;
+const WARM_UP_CALLS = 2000;
+const TURNS = quick ? 3 : 10;
+const CALLS_A_TURN = 2000;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const read = (path) => readFileSync(here(path), "utf8");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const peer = await build({ entryPoints: [here("opentelemetry.mjs")], bundle: true, minify: true, write: false });
-const SDKS = [
-  {
-    script: readFileSync(here("../../collector/assets/sdk/sdk.js"), "utf8"),
-    start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production" })`,
-  },
-  { script: peer.outputFiles[0].text, start: "startPeer()" },
-];
-const REQUESTS_ONLY = { script: readFileSync(here("requests-only.js"), "utf8"), start: "startRequestsOnly()" };
+const TOOLWATCH = {
+  script: read("../../collector/assets/sdk/sdk.js"),
+  start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production" })`,
+};
+const PEER = { script: peer.outputFiles[0].text, start: "startPeer()" };
+const REQUESTS_ONLY = { script: read("requests-only.js"), start: "startRequestsOnly()" };
+const UNMONITORED = { script: "", start: "{ wrap: (tool) => tool, flush() {} }" };
 
 const received = { bytes: 0, calls: 0 };
 const server = createServer(async (request, response) => {
@@ -47,45 +48,12 @@ const browser = await puppeteer.launch({
     .concat(process.getuid() === 0 ? "--no-sandbox" : []),
 });
 
-/** Runs in the page. */
-function defineWorkload() {
-  // Flushing back to back, OpenTelemetry outruns the browser's keepalive allowance and then waits
-  // a second to retry. So both send without keepalive.
-  const send = fetch;
-  globalThis.fetch = (url, request) => send(url, { ...request, keepalive: false });
-  const inputSchema = {
-    type: "object",
-    required: ["name"],
-    additionalProperties: false,
-    properties: {
-      name: { type: "string", maxLength: 80 },
-      rating: { type: "integer", minimum: 1, maximum: 5 },
-      tags: { type: "array", items: { enum: ["food", "view", "work"] } },
-    },
-  };
-  globalThis.tool = { name: "save_place", description: "Saves a place.", inputSchema, execute: () => ({ saved: true, id: 12_345 }) };
-  globalThis.input = () => ({ name: "Harbour Cafe", rating: 4, tags: ["food", "view"] });
-  // Four tools in turn that answer asynchronously, with results of many sizes.
-  let answers = 0;
-  const answer = async () => ({ saved: true, note: "x".repeat(answers++ % 97) });
-  const executes = { "at once": answer, "after a wait": async () => await answer() };
-  const mixed = (execute) => ["place", "route", "note", "photo"].map((name) => ({ ...globalThis.tool, name: `save_${name}`, execute }));
-  globalThis.makeCalls = async (count, batch, mix) => {
-    const monitored = (mix ? mixed(executes[mix]) : [globalThis.tool]).map((tool) => globalThis.sdk.wrap(tool));
-    for (let made = 1; made <= count; made++) {
-      const result = monitored[made % monitored.length].execute(globalThis.input());
-      if (mix) await result;
-      if (made % batch === 0) await globalThis.sdk.flush();
-    }
-  };
-}
-
 /** Gives `work` a page in a new browser context, so that no compiled code is shared. */
 async function inNewPage(work) {
   const context = await browser.createBrowserContext();
   const page = await context.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/places`);
-  await page.evaluate(defineWorkload);
+  await page.evaluate(read("workload.js"));
   const devtools = await page.createCDPSession();
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   const metric = async (name) => (await devtools.send("Performance.getMetrics")).metrics.find((entry) => entry.name === name).value;
@@ -104,29 +72,37 @@ const load = (page, { script, start }, more = "") =>
     return performance.now() - began;
   }, `${script};globalThis.sdk = ${start};${more}`);
 
-/** Makes calls, checks that all arrived, and returns the bytes that they took. */
-async function makeCalls(page, count, batch, mix) {
-  await page.evaluate(() => globalThis.sdk.flush());
-  Object.assign(received, { bytes: 0, calls: 0 });
-  await page.evaluate((args) => globalThis.makeCalls(...args), [count, batch, mix]);
-  if (received.calls !== count) throw new Error(`${received.calls} of ${count} calls arrived`);
-  return received.bytes;
+/** Gives `work` a page whose `kind` of tools `sdk` monitors, and a function that calls them and returns the bytes sent. */
+const withTools = (sdk, kind, work) =>
+  inNewPage(async ({ page, ...rest }) => {
+    await load(page, sdk, `useTools("${kind}")`);
+    await page.evaluate(() => globalThis.sdk.flush());
+    const makeCalls = async (count, batch) => {
+      Object.assign(received, { bytes: 0, calls: 0 });
+      await page.evaluate((args) => globalThis.makeCalls(...args), [count, batch]);
+      if (sdk !== UNMONITORED && received.calls !== count) throw new Error(`${received.calls} of ${count} calls arrived`);
+      return received.bytes;
+    };
+    return work({ makeCalls, ...rest });
+  });
+
+/** Microseconds a call that `ours` and the peer add. The pages take short turns, since a shared machine's speed drifts. */
+async function timePerCall(kind, batch, ours = TOOLWATCH) {
+  const timeAll = async (pages) => {
+    for (const { makeCalls } of pages) await makeCalls(WARM_UP_CALLS, batch);
+    const readAll = () => Promise.all(pages.map(({ metric }) => metric("TaskDuration")));
+    const before = await readAll();
+    for (let turn = 0; turn < TURNS; turn++) {
+      for (const { makeCalls } of pages) await makeCalls(CALLS_A_TURN, batch);
+    }
+    return (await readAll()).map((after, index) => ((after - before[index]) * 1e6) / (TURNS * CALLS_A_TURN));
+  };
+  const open = ([sdk, ...others], pages = []) => (sdk ? withTools(sdk, kind, (page) => open(others, [...pages, page])) : timeAll(pages));
+  const [unmonitored, ...monitored] = await open([UNMONITORED, ours, PEER]);
+  return monitored.map((time) => time - unmonitored);
 }
 
-const wireBytes = (batch) => (sdk) =>
-  inNewPage(async ({ page }) => {
-    await load(page, sdk);
-    return (await makeCalls(page, 100, batch)) / 100;
-  });
-
-const timePerCall = (batch, mix) => (sdk) =>
-  inNewPage(async ({ page, metric }) => {
-    await load(page, sdk);
-    await makeCalls(page, 2000, batch, mix);
-    const before = await metric("TaskDuration");
-    await makeCalls(page, TIMED_CALLS, batch, mix);
-    return (((await metric("TaskDuration")) - before) * 1e6) / TIMED_CALLS;
-  });
+const wireBytes = (batch) => (sdk) => withTools(sdk, "sync", async ({ makeCalls }) => (await makeCalls(100, batch)) / 100);
 
 const startUp = (more) => (sdk) =>
   inNewPage(async ({ page, devtools }) => {
@@ -136,41 +112,43 @@ const startUp = (more) => (sdk) =>
   });
 
 const heapGrowth = (sdk) =>
-  inNewPage(async ({ page, devtools, metric }) => {
+  withTools(sdk, "mixed", async ({ makeCalls, devtools, metric }) => {
     const heapAfter = async (count) => {
-      await makeCalls(page, count, 500);
+      await makeCalls(count, 500);
       await devtools.send("HeapProfiler.collectGarbage");
       return metric("JSHeapUsedSize");
     };
-    await load(page, sdk);
     const early = await heapAfter(10_000);
     return ((await heapAfter(90_000)) - early) / 1024;
   });
 
+const inTurn = (measure) => async () => [await measure(TOOLWATCH), await measure(PEER)];
+
+/** Each measure gives our figure and the peer's. */
 const MEASURES = [
-  ["download, gzip -9 (bytes)", 1, ({ script }) => execFileSync("gzip", ["-9"], { input: script }).length],
-  ["main-thread CPU per call with export, batches of 500 (µs)", RUNS, timePerCall(500)],
-  ["the same, four async tools that await nothing (µs)", RUNS, timePerCall(500, "at once")],
-  ["the same, four async tools that await (µs)", RUNS, timePerCall(500, "after a wait")],
-  [`main-thread CPU per call with export, batches of ${BATCH} (µs)`, RUNS, timePerCall(BATCH)],
-  ["the same, with nothing but the requests in Toolwatch's place (µs)", RUNS, timePerCall(BATCH), [REQUESTS_ONLY, SDKS[1]]],
-  ["bytes per call, batches of 1", 1, wireBytes(1)],
-  [`bytes per call, batches of ${BATCH}`, 1, wireBytes(BATCH)],
-  ["start-up at 12x throttling (ms)", RUNS, startUp()],
-  ["start-up and first call at 12x throttling (ms)", RUNS, startUp("sdk.wrap(tool).execute(input())")],
-  ["heap growth from 10,000 to 100,000 calls (KiB)", 1, heapGrowth],
+  ["download, gzip -9 (bytes)", 1, inTurn(({ script }) => execFileSync("gzip", ["-9"], { input: script }).length)],
+  ["main-thread CPU a call with export: one synchronous tool (µs)", RUNS, () => timePerCall("sync", 500)],
+  ["the same, one tool that awaits (µs)", RUNS, () => timePerCall("async", 500)],
+  ["the same, four tools that await, with varied results (µs)", RUNS, () => timePerCall("mixed", 500)],
+  ["one synchronous tool, flushed every 50 calls (µs)", RUNS, () => timePerCall("sync", 50)],
+  ["the same, with nothing but the requests in Toolwatch's place (µs)", RUNS, () => timePerCall("sync", 50, REQUESTS_ONLY)],
+  ["bytes a call, batches of 1", 1, inTurn(wireBytes(1))],
+  ["bytes a call, batches of 50", 1, inTurn(wireBytes(50))],
+  ["start-up at 12x throttling (ms)", RUNS, inTurn(startUp())],
+  ["start-up and first call at 12x throttling (ms)", RUNS, inTurn(startUp(`useTools("sync"); callTool()`))],
+  ["heap growth from 10,000 to 100,000 calls (KiB)", 1, inTurn(heapGrowth)],
 ];
 
 try {
-  console.log(`${await browser.version()}; times are medians of ${RUNS} runs, taken in turn.\n`);
-  console.log("| measure | Toolwatch | OpenTelemetry | ratio |\n| --- | --- | --- | --- |");
-  for (const [name, runs, measure, sdks = SDKS] of MEASURES) {
-    const samples = sdks.map(() => []);
-    for (let run = 0; run < runs; run++) {
-      for (const [index, sdk] of sdks.entries()) samples[index].push(await measure(sdk));
-    }
-    const [ours, theirs] = samples.map(median);
-    console.log(`| ${name} | ${+ours.toFixed(1)} | ${+theirs.toFixed(1)} | ${theirs > 0 ? (ours / theirs).toFixed(2) : "-"} |`);
+  console.log(`${await browser.version()}; times are medians of ${RUNS} runs.\n`);
+  console.log("| measure | Toolwatch | OpenTelemetry | ratio | least and greatest |\n| --- | --- | --- | --- | --- |");
+  for (const [name, runs, measure] of MEASURES) {
+    const samples = [];
+    while (samples.length < runs) samples.push(await measure());
+    const [ours, theirs] = [0, 1].map((side) => +median(samples.map((pair) => pair[side])).toFixed(1));
+    const ratios = samples.map((pair) => pair[0] / pair[1]);
+    const range = runs > 1 ? `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}` : "";
+    console.log(`| ${name} | ${ours} | ${theirs} | ${theirs > 0 && ours > 0 ? median(ratios).toFixed(2) : "-"} | ${range} |`);
   }
 } finally {
   await browser.close();

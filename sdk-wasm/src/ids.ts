@@ -10,7 +10,7 @@ export interface Span extends Pick<SpanRecord, "name" | "attributes" | "startTim
   _ids: Ids;
 }
 
-const pool = new Int32Array(600);
+const pool = new Int32Array(3000);
 let left = 0;
 
 /** They are drawn in bulk, since each draw costs about a microsecond. */

@@ -17,11 +17,9 @@ export const attempt = ((work: (...args: unknown[]) => unknown, first: unknown, 
   }
 }) as <T, A extends [unknown?, unknown?, unknown?]>(work: (...args: A) => T, ...args: A) => T | undefined;
 
-/** A member of something from the page, which may be no object, or have a getter that throws. */
-export const peek = (owner: unknown, key: string): unknown => attempt(member, owner, key);
-const member = (owner: unknown, key: string) => (owner as Bag | undefined)?.[key];
+const thenOf = (value: unknown) => (value as Bag | undefined)?.then;
 
-export const isThenable = (value: unknown): boolean => isFunction(peek(value, "then"));
+export const isThenable = (value: unknown): boolean => isFunction(attempt(thenOf, value));
 
 /** Waits for `work`, but no longer than `ms`. */
 export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>

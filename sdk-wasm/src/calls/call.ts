@@ -7,7 +7,7 @@ import { getCore } from "../core/loader.js";
 import { rewound, uptime } from "../delivery/clock.js";
 import { hex, randomIds, type Ids } from "../ids.js";
 import type { Attributes, Call, ToolOptions } from "../types.js";
-import { attempt, pagePath, peek } from "../util.js";
+import { attempt, pagePath } from "../util.js";
 import { errorText } from "./errors.js";
 import { capture, type Inner } from "./result.js";
 import { isGone, optionsOf, outOfScope, type Tool } from "./tool.js";
@@ -45,6 +45,8 @@ export interface ActiveCall {
 
 export const elapsedOf = (call: ActiveCall): number => uptime() - call._started;
 
+export const signalOf = (context: unknown): AbortSignal | undefined => (context as { signal?: AbortSignal } | undefined)?.signal;
+
 const say = (call: ActiveCall, fact: Fact, why?: string): void => {
   call._facts |= fact;
   call._why ??= errorText(why);
@@ -78,7 +80,7 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
     tool,
     options,
     _input: input,
-    _signal: peek(context, "signal") as AbortSignal | undefined,
+    _signal: attempt(signalOf, context),
     _deadline: deadline > 0 && deadline < LONGEST_TIMER_MS ? Math.ceil(deadline) : 0,
     _ids: randomIds(),
     _startTime: startTime,

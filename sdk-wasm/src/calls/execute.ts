@@ -2,8 +2,8 @@
 
 import { hasConsent } from "../config.js";
 import type { Call } from "../types.js";
-import { attempt, isThenable, peek } from "../util.js";
-import { begin, handleOf, type ActiveCall } from "./call.js";
+import { attempt, isThenable } from "../util.js";
+import { begin, handleOf, signalOf, type ActiveCall } from "./call.js";
 import type { Inner } from "./result.js";
 import { follow, remember, runningWith, settle, wait } from "./running.js";
 import type { Tool } from "./tool.js";
@@ -52,7 +52,7 @@ export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) 
 const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : runningWith(key));
 
 const find = (key?: unknown): ActiveCall | undefined =>
-  key === undefined ? current : (lookUp(key) ?? lookUp(peek(key, "signal")));
+  key === undefined ? current : (lookUp(key) ?? lookUp(attempt(signalOf, key)));
 
 export const callOf = (key?: unknown): Call | undefined => {
   const call = find(key);

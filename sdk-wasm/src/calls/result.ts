@@ -2,7 +2,7 @@
 
 import { Fact } from "../core/facts.js";
 import type { Attributes, ToolOptions } from "../types.js";
-import { attempt, byteLength, clip, isObject, isString, parseJson, peek, type Bag } from "../util.js";
+import { attempt, byteLength, clip, isObject, isString, parseJson, type Bag } from "../util.js";
 import { describeError, errorText } from "./errors.js";
 
 const CAPTURE_CHARS = 4096;
@@ -71,7 +71,7 @@ const readShape = (attributes: Attributes, object?: Bag): number => {
   return facts;
 };
 
-const messageOf = (object: Bag) => [object.message, object.error, peek(object.error, "message"), textOf(object)].find(isString);
+const messageOf = (object: Bag) => [object.message, object.error, (object.error as Bag | undefined)?.message, textOf(object)].find(isString);
 
 export const readResult = (attributes: Attributes, result: unknown, input: unknown, options: ToolOptions, inner?: Inner): number => {
   try {

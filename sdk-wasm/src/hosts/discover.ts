@@ -1,7 +1,7 @@
 // Finds the page's model contexts, now and when a polyfill adds one, and reports what it finds.
 
 import { report } from "../delivery/record.js";
-import { attempt, intercept, isObject, listen, peek, type Bag } from "../util.js";
+import { attempt, intercept, isObject, listen, type Bag } from "../util.js";
 import { findForm, watchForms } from "./forms.js";
 import { patch } from "./patch.js";
 import { announce, describe, isAwaited, live, registered, withdraw } from "./registry.js";
@@ -33,7 +33,7 @@ export const reportPage = (): void => {
 /** Patches the contexts that are new. */
 export const scan = (): void => {
   const contextOf = (owner: object) => {
-    const context = peek(owner, KEY);
+    const context = attempt(() => (owner as Bag)[KEY]);
     return isObject(context) ? context : undefined;
   };
   const onDocument = contextOf(document);
