@@ -164,6 +164,20 @@ test("a signal that calls share cancels those still running, and callOf finds th
   assert.deepEqual(parents, site.calls().slice(1).map((call) => `00-${call.traceId}-${call.spanId}-01`));
 });
 
+test("overlapping calls run and are recorded while the page's setTimeout throws", async (t) => {
+  const { site, run } = await open(t);
+  const answers = await run(async () => {
+    const { execute } = Toolwatch.wrap({ name: "a", execute: async ({ n }) => n });
+    const working = setTimeout;
+    globalThis.setTimeout = () => null.timer;
+    const calls = [1, 2, 3].map((n) => execute({ n }));
+    globalThis.setTimeout = working;
+    return Promise.all(calls);
+  });
+  assert.deepEqual(answers, [1, 2, 3]);
+  assert.deepEqual(outcomes(site), Array(3).fill("a: ok"));
+});
+
 test("a tool that blocks the thread past its deadline misses it", async (t) => {
   const { site, run } = await open(t, { init: () => ({ deadlineMs: 50 }) });
   await run(async () => {

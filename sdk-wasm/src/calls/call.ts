@@ -104,7 +104,7 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
     // The tool may change its input, so it is judged now, or copied now if the core is still loading.
     const arrived = input === undefined ? {} : input;
     call._validation = getCore()?.validate(tool.schema, arrived);
-    if (!call._validation) call._inputCopy = attempt(structuredClone<unknown>, arrived);
+    if (!call._validation) call._inputCopy = attempt(globalThis.structuredClone<unknown>, arrived);
   }
   return call;
 };

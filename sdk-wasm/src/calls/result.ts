@@ -89,7 +89,7 @@ export const readResult = (attributes: Attributes, result: unknown, input: unkno
   let facts = attempt(readShape, attributes, object)! | attempt(readShape, attributes, ownObject)!;
 
   if (options.classify) {
-    const verdict = attempt(options.classify.bind(options), own, input);
+    const verdict = attempt(() => options.classify!(own, input));
     if (typeof verdict === "boolean") facts = verdict ? facts | Fact.ErrorShaped : facts & ~Fact.ErrorShaped;
     facts = CLASSIFIED.get(verdict) ?? facts;
   }

@@ -40,7 +40,7 @@ const file = (next?: ActiveCall): void => {
   remember(call, [call._input, call._signal]);
   if (call._ended) return;
   running.add(call);
-  arm(call, Fact.TimedOut);
+  attempt(arm, call, Fact.TimedOut);
 };
 
 /** Also stops relying on the shared timer, which a frozen page may hold back. */
@@ -63,7 +63,7 @@ export const wait = (call: ActiveCall): void => {
 };
 
 /** One listener for all signals. It holds no call and is added to each only once, so it need not be removed. */
-const endAborted = (): void => allRunning().forEach((call) => call._signal?.aborted && end(call, Fact.Aborted));
+const endAborted = (): void => allRunning().forEach((call) => attempt(() => call._signal?.aborted) && end(call, Fact.Aborted));
 
 /** Sets the deadline's timer, or if the deadline has passed ends the call because of `overdue`. */
 const arm = (call: ActiveCall, overdue: Fact): void => {
