@@ -164,8 +164,8 @@ test("a signal that calls share cancels those still running, and callOf finds th
   assert.deepEqual(parents, site.calls().slice(1).map((call) => `00-${call.traceId}-${call.spanId}-01`));
 });
 
-test("overlapping calls run and are recorded while the page's setTimeout throws", async (t) => {
-  const { site, run } = await open(t);
+test("overlapping calls run and are recorded while the page's setTimeout throws, and later deadlines hold", async (t) => {
+  const { site, run } = await open(t, { init: () => ({ deadlineMs: 900 }) });
   const answers = await run(async () => {
     const { execute } = Toolwatch.wrap({ name: "a", execute: async ({ n }) => n });
     const working = setTimeout;
@@ -176,6 +176,9 @@ test("overlapping calls run and are recorded while the page's setTimeout throws"
   });
   assert.deepEqual(answers, [1, 2, 3]);
   assert.deepEqual(outcomes(site), Array(3).fill("a: ok"));
+  await run(() => void Toolwatch.wrap({ name: "hung", execute: never }).execute({}));
+  await until(() => site.calls().length === 4);
+  assert.equal(outcomes(site)[3], "hung: deadline_missed");
 });
 
 test("a tool that blocks the thread past its deadline misses it", async (t) => {
@@ -252,6 +255,17 @@ test("a call outside its routes, or while not current, is stale and still runs",
   assert.deepEqual(answers, ["saved"]);
   assert.deepEqual(site.calls().map((call) => call["url.template"] ?? call.outcome), [...cases.map(([, pattern]) => pattern ?? "stale"), "stale", "thrown"]);
   assert.ok(site.named("register").every((record) => record["toolwatch.scoped"]));
+});
+
+test("isCurrent is asked for each call, also outside the tool's routes", async (t) => {
+  const { site, run } = await open(t);
+  const asked = await run(() => {
+    let asked = 0;
+    Toolwatch.wrap({ name: "a", execute: () => 1 }, { routes: ["/elsewhere"], isCurrent: () => void asked++ }).execute({});
+    return asked;
+  });
+  assert.equal(asked, 1);
+  assertHas(site.calls()[0], { outcome: "stale", "exception.message": "called outside its routes" });
 });
 
 test("classify overrides the shape test, and one that throws is ignored", async (t) => {

@@ -10,7 +10,8 @@ import type { Attributes, Call, ToolOptions } from "../types.js";
 import { attempt, pagePath } from "../util.js";
 import { errorText } from "./errors.js";
 import { capture, type Inner } from "./result.js";
-import { isGone, optionsOf, outOfScope, type Tool } from "./tool.js";
+import { matchRoute } from "./routes.js";
+import { isGone, optionsOf, type Tool } from "./tool.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -59,6 +60,13 @@ export const handleOf = (call: ActiveCall): Call => ({
   expected: () => say(call, Fact.Expected),
 });
 
+const checkScope = (call: ActiveCall): void => {
+  const { options } = call;
+  if (isGone(call.tool)) say(call, Fact.Stale, "called after it was unregistered");
+  if (options.routes && !(call._attributes["url.template"] = matchRoute(options.routes))) say(call, Fact.Stale, "called outside its routes");
+  if (options.isCurrent && !options.isCurrent()) say(call, Fact.Stale, "called while it was not current");
+};
+
 /** Takes the two arguments of `execute`. */
 export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCall => {
   const startTime = Date.now();
@@ -96,9 +104,7 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
   if (tool.declarative) attributes["toolwatch.declarative"] = true;
   if (options.capture?.arguments) attributes["gen_ai.tool.call.arguments"] = capture(input, options.capture.arguments);
 
-  if (isGone(tool)) say(call, Fact.Stale, "called after it was unregistered");
-  const elsewhere = attempt(outOfScope, options, attributes);
-  if (elsewhere) say(call, Fact.Stale, elsewhere);
+  attempt(checkScope, call);
 
   if (tool.schema !== undefined) {
     // The tool may change its input, so it is judged now, or copied now if the core is still loading.

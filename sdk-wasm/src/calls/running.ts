@@ -57,7 +57,10 @@ export const runningWith = (key: unknown): ActiveCall | undefined => (file(), by
 export const wait = (call: ActiveCall): void => {
   file(call);
   const due = call._started + call._deadline;
-  if (call._deadline && due < filedBy) setTimeout(allRunning, (filedBy = due) - uptime());
+  if (call._deadline && due < filedBy) {
+    setTimeout(allRunning, due - uptime());
+    filedBy = due;
+  }
   if (call._signal?.aborted) endAborted();
   else call._signal?.addEventListener?.("abort", endAborted);
 };
