@@ -25,7 +25,8 @@ const messageOf = (error: unknown): unknown =>
   isObject(error) ? error.message : error === undefined ? undefined : String(error);
 
 export const describeError = (error: unknown): Attributes => {
-  const attributes: Attributes = { "exception.type": attempt(() => errorType(error)) ?? "Object" };
+  const type = attempt(() => errorType(error)) ?? "Object";
+  const attributes: Attributes = { "error.type": type, "exception.type": type };
   attempt(() => {
     attributes["exception.message"] = errorText(messageOf(error));
     if (!isObject(error)) return;

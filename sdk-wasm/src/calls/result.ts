@@ -46,8 +46,7 @@ export const capture = (value: unknown, fields: boolean | readonly string[]): st
 /** Both readers return facts. They write the rest on `attributes`, with the `error.type` that an outcome of `thrown` would have. */
 export const readThrow = (attributes: Attributes, error: unknown, unregisterReason?: unknown): number => {
   Object.assign(attributes, describeError(error));
-  const type = (attributes["error.type"] = attributes["exception.type"]);
-  const aborted = type === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
+  const aborted = attributes["error.type"] === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
   return Fact.Threw | (aborted ? Fact.AbortError : 0);
 };
 

@@ -67,7 +67,10 @@ export const entryOf = (name: string, attributes: Attributes, ids = randomIds(),
 });
 
 /** A record of something that happened just now. */
-export const instant = (name: string, attributes: Attributes): Entry => entryOf(name, { ...attributes, "session.id": storage.sessionId() });
+export const instant = (name: string, attributes: Attributes): Entry => {
+  attributes["session.id"] = storage.sessionId();
+  return entryOf(name, attributes);
+};
 
 /** Lower is sent sooner at the close of the page, and dropped later. */
 const rank = ({ name, attributes }: Entry): number => {

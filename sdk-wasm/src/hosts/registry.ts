@@ -80,8 +80,7 @@ export const registered = (tool: Registration, state: "ok" | "unmonitored" = "ok
 
 export const refused = (tool: Registration, error: unknown): void => {
   tool.state = "failed";
-  const attributes = describeError(error);
-  announce(tool, { ...attributes, "error.type": attributes["exception.type"] });
+  announce(tool, describeError(error));
 };
 
 export const withdraw = (tool: Registration | undefined): void => {
