@@ -5,10 +5,12 @@ import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "nod
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { minify } from "terser";
+import { arrange } from "./arrange.mjs";
 import { buildCore } from "./build-core.mjs";
 import { assetsDir, bundleHash, packageDir, version } from "./sources.mjs";
 
 const dist = join(packageDir, "dist");
+const withAssets = process.argv.includes("--assets");
 const common = { absWorkingDir: packageDir, bundle: true, target: "es2021", outdir: "dist", logLevel: "warning" };
 
 async function buildModules() {
@@ -30,7 +32,7 @@ function nthName(index) {
   return LETTERS[index] ?? LETTERS[pair % 16] + nthName(pair >> 4);
 }
 
-async function buildScript(entry, name) {
+async function buildScript(entry, name, finish = (minified) => minified) {
   const { outputFiles } = await build({
     ...common,
     entryPoints: { [basename(name, ".js")]: entry },
@@ -43,13 +45,16 @@ async function buildScript(entry, name) {
     write: false,
   });
   const text = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
-  const { code, map } = await minify(text(".js"), {
+  const format = { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` };
+  const minified = await minify(text(".js"), {
     ecma: 2020,
-    compress: { passes: 3, inline: 1, lhs_constants: false, unsafe_arrows: true },
+    // `reduce_funcs` would move a function into its one caller, which then makes it anew on every call.
+    compress: { passes: 3, reduce_funcs: false, inline: 1, lhs_constants: false, unsafe_arrows: true },
     mangle: { nth_identifier: { get: nthName } },
-    format: { ascii_only: true, preamble: `// Toolwatch ${version}, Apache-2.0, generated from ${bundleHash()}` },
+    format: { ...format },
     sourceMap: { content: text(".map"), includeSources: true },
   });
+  const { code, map } = await finish(minified, format);
   writeFileSync(join(dist, name), `${code}\n`);
   writeFileSync(join(dist, `${name}.map`), map);
 }
@@ -58,10 +63,10 @@ await buildCore();
 writeFileSync(join(packageDir, "src/generated/version.ts"), `// Generated from package.json. Do not edit.\nexport const VERSION = "${version}";\n`);
 rmSync(dist, { recursive: true, force: true });
 await buildModules();
-await buildScript("src/script.ts", "sdk.js");
+await buildScript("src/script.ts", "sdk.js", (minified, format) => arrange(minified, format, withAssets));
 await buildScript("src/script-fallback.ts", "sdk-fallback.js");
 
-if (process.argv.includes("--assets")) {
+if (withAssets) {
   mkdirSync(assetsDir, { recursive: true });
   for (const name of readdirSync(dist).filter((file) => /^sdk.*\.js$/.test(file))) copyFileSync(join(dist, name), join(assetsDir, name));
 }

@@ -21,7 +21,7 @@ function hashOf(folder, extension, extras) {
 }
 
 export const coreHash = () => hashOf("core/src", /\.rs$/, ["scripts/build-core.mjs"]);
-export const bundleHash = () => hashOf("src", /\.[jt]s$/, ["scripts/build.mjs"]);
+export const bundleHash = () => hashOf("src", /\.[jt]s$/, ["scripts/build.mjs", "scripts/arrange.mjs"]);
 
 /** The hash in a generated file's first line, if the file is there. */
 export function recordedHash(path) {

@@ -1,6 +1,6 @@
 // Sends the queue as OTLP/HTTP: when, in what batches, and what each answer means.
 
-import { config, debug, hasConsent } from "../config.js";
+import { debug, hasConsent } from "../config.js";
 import type { Core } from "../core/bridge.js";
 import { awaitCore, forgetWaitingJobs, getCore, waitingJobs } from "../core/loader.js";
 import type { FlushResult } from "../types.js";
@@ -10,6 +10,7 @@ import {
   adoptStored, byImportance, countDrop, dequeue, drop, dropExpired, DROPS, handOver, hasDropCounts,
   queue, queueDropCounts, save, type Entry,
 } from "./queue.js";
+import { canUseWorker, sendFromPage, sendFromWorker, type Answer } from "./transport.js";
 
 /** The first batch leaves early, so that a dead collector is known of before the page closes. */
 const FIRST_DELAY_MS = 100;
@@ -18,7 +19,6 @@ const FULL_BATCH = 256;
 const BATCH_BYTES = 200_000;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 3600_000;
-const REQUEST_TIMEOUT_MS = 15_000;
 const FLUSH_TIMEOUT_MS = 5000;
 
 // All scripts of a page share 64 KiB of keepalive requests, and a closing page never learns that
@@ -80,43 +80,27 @@ const nextBatch = (core: Core, entries: Entry[], limit: number): Batch | undefin
   return undefined;
 };
 
-const post = ([entries, body]: Batch, keepalive: boolean): Promise<unknown> => {
+const post = ([entries, body]: Batch, keepalive: boolean, send = sendFromPage): Promise<unknown> => {
   const held = keepalive ? body.length : 0;
   keepaliveBytes += held;
   for (const entry of entries) entry._inFlight = keepalive ? keepaliveBytes : Infinity;
-  const url = config.endpoint.replace(/\/*(\/v1\/traces)?$/, "/v1/traces") + (config.key ? `?key=${encodeURIComponent(config.key)}` : "");
-
-  const request: Promise<unknown> = (async () => {
-    let response: Response | undefined;
-    try {
-      response = await (config.fetch ?? fetch)(url, {
-        method: "POST",
-        headers: { "content-type": "application/x-protobuf" },
-        body,
-        keepalive,
-        credentials: "omit",
-        referrerPolicy: "origin", // The default would send the page's query string to its own origin.
-        signal: AbortSignal.timeout?.(REQUEST_TIMEOUT_MS),
-      });
-      await response.arrayBuffer(); // The allowance is returned only once the answer is read.
-    } catch {
-      // No answer is handled below, like a 503.
-    }
-    keepaliveBytes -= held;
-    for (const entry of entries) entry._inFlight = undefined;
-    answered(entries, response);
-  })().catch(() => {}).then(() => requests.delete(request));
+  const request: Promise<unknown> = send(body, keepalive)
+    .then((answer) => {
+      keepaliveBytes -= held;
+      for (const entry of entries) entry._inFlight = undefined;
+      answered(entries, answer);
+    })
+    .catch(() => {})
+    .then(() => requests.delete(request));
   requests.add(request);
   return request;
 };
 
-const answered = (entries: Entry[], response?: Response): void => {
-  const status = response?.status;
+const answered = (entries: Entry[], [status, after]: Answer): void => {
   debug("sent", entries.length, "records:", status ?? "no answer; check the endpoint, CORS and connect-src");
   if (!status || [429, 502, 503, 504].includes(status)) {
     failures++;
-    const after = response?.headers.get("retry-after") ?? "";
-    const wait = +after * 1000 || Date.parse(after) - Date.now();
+    const wait = +after! * 1000 || Date.parse(after!) - Date.now();
     if (wait > 0) notBefore = uptime() + Math.min(wait, MAX_RETRY_AFTER_MS);
   } else {
     failures = notBefore = 0;
@@ -165,8 +149,9 @@ const sendQueued = async (insist?: boolean): Promise<void> => {
     if (!rest.length) return;
     const batch = nextBatch(core, rest, BATCH_BYTES);
     if (!batch) continue;
+    if (canUseWorker()) await post(batch, false, sendFromWorker);
     // After a failure, do without keepalive: a full allowance may have been the cause.
-    await post(batch, !failures && batch[1].length <= KEEPALIVE_REQUEST_BYTES);
+    else await post(batch, !failures && batch[1].length <= KEEPALIVE_REQUEST_BYTES);
     if (failures) return;
   }
 };

@@ -39,7 +39,7 @@ const unanswered = new WeakMap<object, ActiveCall>();
 let concludeSubmit: (() => void) | undefined;
 
 const nameOf = (form: HTMLFormElement) => form.getAttribute("toolname") ?? "";
-const submitsItself = (form: HTMLFormElement) => form.hasAttribute("toolautosubmit");
+export const submitsItself = (form: HTMLFormElement) => form.hasAttribute("toolautosubmit");
 // A control named "matches" hides the form's own method.
 const isActive = (form: HTMLFormElement) => Element.prototype.matches.call(form, ":tool-form-active");
 

@@ -3,7 +3,7 @@
 import { monitor, unwrapped, type Execute } from "../calls/execute.js";
 import type { ToolOptions } from "../types.js";
 import { attempt, intercept, isFunction, isObject, isThenable, type Bag } from "../util.js";
-import { findForm } from "./forms.js";
+import { findForm, submitsItself } from "./forms.js";
 import { describe, live, refused, registered, unanswered, withdraw, type Registration } from "./registry.js";
 
 /** The options that `wrap` was given, by the function that it returned. */
@@ -45,7 +45,7 @@ const prepare = (source: unknown, options?: unknown): [Registration, Bag] => {
   const form = findForm(tool.name);
   if (form && form.getAttribute("tooldescription") === (source as Bag).description) {
     tool.declarative = true;
-    if (!form.hasAttribute("toolautosubmit")) tool.options = { deadlineMs: 0 };
+    if (!submitsItself(form)) tool.options = { deadlineMs: 0 };
   }
   return [tool, standIn(source as Bag, tool)];
 };

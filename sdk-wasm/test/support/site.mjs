@@ -54,7 +54,7 @@ export async function startSite(t) {
     html: "",
     headers: {},
     files: { "/sdk.js": built("sdk.js"), "/sdk-fallback.js": built("sdk-fallback.js"), "/blank": "<p>blank" },
-    /** The sink's next answers, as `[status, headers]`; then `status`. */
+    /** The sink's next answers, as `[status, headers]` or promises of that; then `status`. */
     answers: [],
     status: 200,
     requests: [],
@@ -78,7 +78,7 @@ export async function startSite(t) {
     if (request.method === "OPTIONS") return response.writeHead(204, cors).end();
     const body = await buffer(request).catch(() => undefined);
     if (!body) return;
-    const [status, headers] = site.answers.shift() ?? [site.status];
+    const [status, headers] = (await site.answers.shift()) ?? [site.status];
     const spans = decode(body);
     site.requests.push({ url: request.url, headers: request.headers, body, spans, status, at: Date.now() });
     if (status === 200) site.spans.push(...spans);
