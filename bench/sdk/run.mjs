@@ -15,20 +15,20 @@ import { program } from "../../e2e/support/process.mjs";
 
 const quick = process.argv.includes("--quick");
 const RUNS = quick ? 3 : 9;
-const WARM_UP_CALLS = 2000;
 const TURNS = quick ? 3 : 10;
 const CALLS_A_TURN = 2000;
+const MOST_REQUESTS_A_TURN = 100;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const read = (path) => readFileSync(here(path), "utf8");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const peer = await build({ entryPoints: [here("opentelemetry.mjs")], bundle: true, minify: true, write: false });
-const TOOLWATCH = {
+const toolwatch = (worker) => ({
   script: read("../../collector/assets/sdk/sdk.js"),
-  start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production" })`,
-};
+  start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production", worker: ${worker} })`,
+});
+const TOOLWATCH = toolwatch(undefined);
 const PEER = { script: peer.outputFiles[0].text, start: "startPeer()" };
-const REQUESTS_ONLY = { script: read("requests-only.js"), start: "startRequestsOnly()" };
 const UNMONITORED = { script: "", start: "{ wrap: (tool) => tool, flush() {} }" };
 
 const received = { bytes: 0, calls: 0 };
@@ -83,19 +83,23 @@ const withTools = (sdk, kind, work) =>
       if (sdk !== UNMONITORED && received.calls !== count) throw new Error(`${received.calls} of ${count} calls arrived`);
       return received.bytes;
     };
-    return work({ makeCalls, ...rest });
+    return work({ makeCalls, page, ...rest });
   });
 
-/** Microseconds a call that `ours` and the peer add. The pages take short turns, since a shared machine's speed drifts. */
-async function timePerCall(kind, batch, ours = TOOLWATCH) {
+/**
+ * Microseconds a call that `ours` and the peer add. The pages take short turns, since a shared machine's speed drifts.
+ * `TaskDuration` is the main thread's time, and `ProcessTime` that of all the page's threads.
+ */
+async function timePerCall(kind, batch, { ours = TOOLWATCH, clock = "TaskDuration", warm = true } = {}) {
+  const [turns, calls] = warm ? [TURNS, Math.min(CALLS_A_TURN, MOST_REQUESTS_A_TURN * batch)] : [1, 10];
   const timeAll = async (pages) => {
-    for (const { makeCalls } of pages) await makeCalls(WARM_UP_CALLS, batch);
-    const readAll = () => Promise.all(pages.map(({ metric }) => metric("TaskDuration")));
+    if (warm) for (const { makeCalls } of pages) await makeCalls(calls, batch);
+    const readAll = () => Promise.all(pages.map(({ metric }) => metric(clock)));
     const before = await readAll();
-    for (let turn = 0; turn < TURNS; turn++) {
-      for (const { makeCalls } of pages) await makeCalls(CALLS_A_TURN, batch);
+    for (let turn = 0; turn < turns; turn++) {
+      for (const { makeCalls } of pages) await makeCalls(calls, batch);
     }
-    return (await readAll()).map((after, index) => ((after - before[index]) * 1e6) / (TURNS * CALLS_A_TURN));
+    return (await readAll()).map((after, index) => ((after - before[index]) * 1e6) / (turns * calls));
   };
   const open = ([sdk, ...others], pages = []) => (sdk ? withTools(sdk, kind, (page) => open(others, [...pages, page])) : timeAll(pages));
   const [unmonitored, ...monitored] = await open([UNMONITORED, ours, PEER]);
@@ -111,16 +115,24 @@ const startUp = (more) => (sdk) =>
     return load(page, sdk, more);
   });
 
-const heapGrowth = (sdk) =>
-  withTools(sdk, "mixed", async ({ makeCalls, devtools, metric }) => {
-    const heapAfter = async (count) => {
+/** Gives `work` a function that makes calls, and returns the KiB then in use on the heaps of the page and its workers. */
+const withHeap = (work) => (sdk) =>
+  withTools(sdk, "mixed", ({ makeCalls, page, devtools }) =>
+    work(async (count) => {
       await makeCalls(count, 500);
-      await devtools.send("HeapProfiler.collectGarbage");
-      return metric("JSHeapUsedSize");
-    };
-    const early = await heapAfter(10_000);
-    return ((await heapAfter(90_000)) - early) / 1024;
-  });
+      let bytes = 0;
+      for (const session of [devtools, ...page.workers().map((worker) => worker.client)]) {
+        await session.send("HeapProfiler.collectGarbage");
+        bytes += (await session.send("Runtime.getHeapUsage")).usedSize;
+      }
+      return bytes / 1024;
+    }),
+  );
+
+const heapGrowth = withHeap(async (heapAfter) => {
+  const early = await heapAfter(10_000);
+  return (await heapAfter(90_000)) - early;
+});
 
 const inTurn = (measure) => async () => [await measure(TOOLWATCH), await measure(PEER)];
 
@@ -131,11 +143,16 @@ const MEASURES = [
   ["the same, one tool that awaits (µs)", RUNS, () => timePerCall("async", 500)],
   ["the same, four tools that await, with varied results (µs)", RUNS, () => timePerCall("mixed", 500)],
   ["one synchronous tool, flushed every 50 calls (µs)", RUNS, () => timePerCall("sync", 50)],
-  ["the same, with nothing but the requests in Toolwatch's place (µs)", RUNS, () => timePerCall("sync", 50, REQUESTS_ONLY)],
+  ["four tools, flushed every 50 calls (µs)", RUNS, () => timePerCall("mixed", 50)],
+  ["four tools, flushed after each call (µs)", RUNS, () => timePerCall("mixed", 1)],
+  ["the same, with no worker (µs)", RUNS, () => timePerCall("mixed", 1, { ours: toolwatch(false) })],
+  ["the same, with the worker, on all threads (µs)", RUNS, () => timePerCall("mixed", 1, { clock: "ProcessTime" })],
+  ["the same, on the main thread, a page's first 10 calls (µs)", RUNS, () => timePerCall("mixed", 1, { warm: false })],
   ["bytes a call, batches of 1", 1, inTurn(wireBytes(1))],
   ["bytes a call, batches of 50", 1, inTurn(wireBytes(50))],
   ["start-up at 12x throttling (ms)", RUNS, inTurn(startUp())],
   ["start-up and first call at 12x throttling (ms)", RUNS, inTurn(startUp(`useTools("sync"); callTool()`))],
+  ["heap after 10,000 calls (KiB)", 1, inTurn(withHeap((heapAfter) => heapAfter(10_000)))],
   ["heap growth from 10,000 to 100,000 calls (KiB)", 1, inTurn(heapGrowth)],
 ];
 
