@@ -156,6 +156,11 @@ test("flush gives up on a collector that never answers, and says what is left", 
   assert.deepEqual(await page.evaluate(() => Toolwatch.flush()), { sent: 0, pending: 1 });
 });
 
+test("a fetch option that answers with only a status and plain headers is believed", async (t) => {
+  const { page } = await open(t, { init: () => ({ fetch: async (url, request) => ({ status: (await fetch(url, request)).status, headers: {} }) }) });
+  assert.equal((await page.evaluate(() => Toolwatch.flush())).pending, 0);
+});
+
 test("sampling thins only ok calls, and weighs those it keeps", async (t) => {
   const { site, run } = await open(t, { init: () => ({ sampleRate: 0.25 }) });
   await run(() => {

@@ -18,7 +18,14 @@ function before() {
 const sender = (request) => request.headers["content-language"] ?? "worker";
 const callsOf = (site, name) => site.calls().filter((call) => call.tool === name);
 const call = (name) => globalThis.call(name);
-const never = new Promise(() => {});
+const callAndFlush = (name) => (globalThis.call(name), Toolwatch.flush());
+
+/** Makes the sink's next answer wait, and returns the function that gives it. */
+function holdAnswer(site) {
+  let answer;
+  site.answers.push(new Promise((done) => (answer = done)));
+  return answer;
+}
 
 /** Calls a tool until the worker sends, and returns the number of calls. */
 async function handOver(run, sink) {
@@ -44,7 +51,7 @@ test("a worker starts after four accepted requests, and sends as the page does, 
   assert.equal(site.calls().length, made);
   const seen = ({ url, headers }) => [url, headers.origin, headers["content-type"], headers.cookie, /places|secret/.test(headers.referer)];
   for (const request of site.requests) assert.deepEqual(seen(request), ["/v1/traces?key=pk%201", site.url, "application/x-protobuf", undefined, false]);
-  assert.deepEqual(await page.evaluate(() => (globalThis.call(), Toolwatch.flush())), { sent: 1, pending: 0 });
+  assert.deepEqual(await page.evaluate(callAndFlush), { sent: 1, pending: 0 });
   assert.equal(page.workers().length, 1);
 });
 
@@ -81,39 +88,84 @@ test("worker: true holds without wasm", async (t) => {
   assert.equal(page.workers().length, 1);
 });
 
-test("the worker's 503 is retried after its Retry-After, and its 400 is dropped and counted", async (t) => {
+test("the worker reads each answer, so that its request finishes", async (t) => {
   const { site, page } = await withWorker(t);
-  site.answers.push([503, { "retry-after": "3" }], [400]);
+  site.answers.push([200, { "cache-control": "no-store" }, "{}"]);
+  const ends = [];
+  for (const event of ["requestfinished", "requestfailed"]) page.on(event, async (request) => (await request.response()).headers()["cache-control"] && ends.push(event));
   await page.evaluate(call, "b");
-  await until(() => site.dropped("rejected"));
-  const [unavailable, refused] = site.requests;
-  assert.ok(refused.at - unavailable.at >= 2990);
-  assert.deepEqual([sender(unavailable), sender(refused), callsOf(site, "b").length, site.dropped("rejected")], ["worker", "worker", 0, refused.spans.length]);
+  await until(() => ends.length);
+  assert.deepEqual([ends, site.requests.map(sender)], [["requestfinished"], ["worker"]]);
 });
 
-for (const status of [401, 403]) {
-  test(`after a ${status} the page tries again with its own fetch, and later starts a new worker`, async (t) => {
-    const { site, page, run } = await withWorker(t);
-    site.answers.push([status]);
-    await page.evaluate(call, "b");
-    await until(() => callsOf(site, "b").length && !page.workers().length);
-    assert.deepEqual(site.requests.map(sender), ["worker", "page"]);
-    await handOver(run, site);
-    assert.deepEqual([callsOf(site, "b").length, site.named("drops").length, page.workers().length], [1, 0, 1]);
+test("a Retry-After that the worker gets is honoured", async (t) => {
+  const { site, page } = await withWorker(t);
+  site.answers.push([503, { "retry-after": "3" }]);
+  await page.evaluate(call, "b");
+  await until(() => callsOf(site, "b").length);
+  const [unavailable, accepted] = site.requests;
+  assert.equal(sender(unavailable), "worker");
+  assert.ok(accepted.at - unavailable.at >= 2990);
+});
+
+for (const refusal of [[302, { location: "/blank" }], [400], [401], [404], [500]]) {
+  test(`after the worker's ${refusal[0]} the page sends the records at once, with its own fetch`, async (t) => {
+    const { site, page } = await withWorker(t);
+    site.answers.push(refusal);
+    assert.deepEqual(await page.evaluate(callAndFlush, "b"), { sent: 1, pending: 0 });
+    await until(() => !page.workers().length);
+    assert.deepEqual([site.requests.map(sender), callsOf(site, "b").length], [["worker", "page"], 1]);
   });
 }
+
+test("what both the worker and the page are refused is dropped, and counted once", async (t) => {
+  const { site, page } = await withWorker(t);
+  site.answers.push([400], [400]);
+  await page.evaluate(call, "b");
+  await until(() => site.dropped("rejected"));
+  assert.deepEqual([callsOf(site, "b").length, site.dropped("rejected")], [0, 1]);
+});
+
+test("a worker that was refused is followed by another, but not soon", async (t) => {
+  const { site, page, run } = await withWorker(t);
+  site.answers.push([401]);
+  for (let made = 0; made < 30; made++) await run(call);
+  assert.deepEqual([site.requests.filter((request) => sender(request) === "worker").length, page.workers().length], [1, 0]);
+  await handOver(run, site);
+});
+
+test("the page does not repeat the worker's request once consent is withdrawn", async (t) => {
+  const { site, page } = await withWorker(t);
+  const answer = holdAnswer(site);
+  const flushed = page.evaluate(callAndFlush, "b");
+  await until(() => !site.answers.length);
+  await page.evaluate(() => Toolwatch.setConsent(false));
+  answer([401]);
+  assert.deepEqual([await flushed, site.requests.map(sender)], [{ sent: 0, pending: 0 }, ["worker"]]);
+});
+
+test("records that the page repeats on being hidden count as sent once", async (t) => {
+  const { site, page } = await withWorker(t);
+  const answer = holdAnswer(site);
+  const flushed = page.evaluate(callAndFlush, "b");
+  await until(() => !site.answers.length);
+  await page.evaluate(() => (Object.defineProperty(document, "hidden", { value: true }), document.dispatchEvent(new Event("visibilitychange"))));
+  await until(() => callsOf(site, "b").length);
+  answer([200]);
+  assert.deepEqual(await flushed, { sent: 1, pending: 0 });
+});
 
 test("what the worker could not send offline arrives once online", async (t) => {
   const { site, page, context } = await withWorker(t);
   await context.setOffline(true);
-  assert.deepEqual(await page.evaluate(() => (globalThis.call("b"), Toolwatch.flush())), { sent: 0, pending: 1 });
+  assert.deepEqual(await page.evaluate(callAndFlush, "b"), { sent: 0, pending: 1 });
   await context.setOffline(false);
   await until(() => callsOf(site, "b").length === 1);
 });
 
 test("a worker that never answers is given up", async (t) => {
   const { site, page } = await withWorker(t);
-  site.answers.push(never);
+  holdAnswer(site);
   await page.evaluate(call, "b");
   await until(() => callsOf(site, "b").length && !page.workers().length);
   assert.deepEqual(site.requests.map(sender), ["page"]);
@@ -121,7 +173,7 @@ test("a worker that never answers is given up", async (t) => {
 
 test("a page that closes during the worker's request sends those records itself", async (t) => {
   const { site, page } = await withWorker(t);
-  site.answers.push(never);
+  holdAnswer(site);
   await page.evaluate(call, "b");
   await until(() => !site.answers.length);
   await page.goto(`${site.url}/blank`);
@@ -141,7 +193,7 @@ for (const state of ["idle", "waiting for an answer"]) {
     const { site, page } = await withWorker(t, { backForwardCache: true });
     let answer;
     if (state !== "idle") {
-      site.answers.push(new Promise((done) => (answer = done)));
+      answer = holdAnswer(site);
       await page.evaluate(call, "b");
       await until(() => !site.answers.length);
     }

@@ -80,7 +80,7 @@ const nextBatch = (core: Core, entries: Entry[], limit: number): Batch | undefin
   return undefined;
 };
 
-const post = ([entries, body]: Batch, keepalive: boolean, send = sendFromPage): Promise<unknown> => {
+const post = ([entries, body]: Batch, keepalive: boolean, send: typeof sendFromPage | typeof sendFromWorker = sendFromPage): Promise<unknown> => {
   const held = keepalive ? body.length : 0;
   keepaliveBytes += held;
   for (const entry of entries) entry._inFlight = keepalive ? keepaliveBytes : Infinity;
@@ -88,7 +88,8 @@ const post = ([entries, body]: Batch, keepalive: boolean, send = sendFromPage): 
     .then((answer) => {
       keepaliveBytes -= held;
       for (const entry of entries) entry._inFlight = undefined;
-      answered(entries, answer);
+      // A hidden page repeats the worker's request, so another answer may have settled these.
+      if (answer) answered(entries.filter((entry) => !entry._dequeued), answer);
     })
     .catch(() => {})
     .then(() => requests.delete(request));

@@ -10,14 +10,19 @@ export type Answer = [status?: number, retryAfter?: string | null];
 const TIMEOUT_MS = 15_000;
 /** Starting a worker costs the main thread about what it saves on this many requests, so it waits for as many. */
 const PAGE_REQUESTS = 4;
+/** What stopped one worker will often stop the next. */
+const PAGE_REQUESTS_AFTER_FAILURE = 50;
 
-/** As text, since a function's source may name helpers that the app's bundler added. Its first message says that it runs. */
-const WORKER_SOURCE = `postMessage(0);onmessage=e=>fetch(...e.data).then(e=>[e.status,e.headers.get("retry-after")],()=>[]).then(postMessage)`;
+/**
+ * As text, since a function's source may name helpers that the app's bundler added. Its first message says that it runs.
+ * It reads each answer, or the browser would report the request as aborted and could hold its body for ever.
+ */
+const WORKER_SOURCE = `postMessage(0);onmessage=e=>fetch(...e.data).then(async e=>(await e.arrayBuffer(),[e.status,e.headers.get("retry-after")])).catch(()=>[]).then(postMessage)`;
 
 let sourceUrl: string | undefined;
 /** Set only while one runs. Where a CSP refuses it, that is never. */
 let worker: Worker | undefined;
-let accepted = 0;
+let untilWorker = PAGE_REQUESTS;
 /** Absolute, since the worker has no base to resolve it against. */
 let address: string;
 
@@ -39,20 +44,23 @@ const requestOf = (body: BodyInit): RequestInit => ({
   referrerPolicy: "origin", // The default would send the page's query string to its own origin.
 });
 
-/** Takes one request at a time. */
-export const sendFromWorker = async (body: BodyInit): Promise<Answer> => {
+/**
+ * Takes one request at a time. The app may have wrapped `fetch` to add a credential, so a failure here proves nothing:
+ * it ends the worker and gives no answer, for the page to try at once. Only a `Retry-After` is passed on.
+ */
+export const sendFromWorker = async (body: BodyInit): Promise<Answer | undefined> => {
   let answer: Answer = [];
   const replied = new Promise((done) => {
     worker!.onmessage = ({ data }) => done((answer = data));
   });
-  worker!.postMessage([address, requestOf(body)]);
+  // A redirect may lead to a login page, whose 200 would pass for the collector's.
+  worker!.postMessage([address, { ...requestOf(body), redirect: "error" }]);
   await atMost(TIMEOUT_MS, replied);
-  // The app may have wrapped `fetch` to add a credential, so the page takes the requests back and tries this one again.
-  if (answer[0] && answer[0] !== 401 && answer[0] !== 403) return answer;
+  if (answer[0]! < 300) return answer;
   worker!.terminate();
   worker = undefined;
-  accepted = 0;
-  return [];
+  untilWorker = PAGE_REQUESTS_AFTER_FAILURE;
+  return answer[1] ? answer : undefined;
 };
 
 export const sendFromPage = async (body: BodyInit, keepalive: boolean): Promise<Answer> => {
@@ -63,9 +71,9 @@ export const sendFromPage = async (body: BodyInit, keepalive: boolean): Promise<
     await response.arrayBuffer(); // The keepalive allowance is returned only once the answer is read.
     address = new URL(url, document.baseURI).href;
     // An answer from elsewhere may be the work of a stand-in for `fetch`, which a worker would pass by.
-    if (response.ok && response.url === address && ++accepted === PAGE_REQUESTS) startWorker();
+    if (response.ok && response.url === address && !--untilWorker) startWorker();
   } catch {
     // No answer, or no worker.
   }
-  return [response?.status, response?.headers?.get("retry-after")];
+  return [response?.status, response?.headers?.get?.("retry-after")];
 };

@@ -54,7 +54,7 @@ export async function startSite(t) {
     html: "",
     headers: {},
     files: { "/sdk.js": built("sdk.js"), "/sdk-fallback.js": built("sdk-fallback.js"), "/blank": "<p>blank" },
-    /** The sink's next answers, as `[status, headers]` or promises of that; then `status`. */
+    /** The sink's next answers, as `[status, headers, body]` or promises of that; then `status`. */
     answers: [],
     status: 200,
     requests: [],
@@ -78,11 +78,11 @@ export async function startSite(t) {
     if (request.method === "OPTIONS") return response.writeHead(204, cors).end();
     const body = await buffer(request).catch(() => undefined);
     if (!body) return;
-    const [status, headers] = (await site.answers.shift()) ?? [site.status];
+    const [status, headers, text] = (await site.answers.shift()) ?? [site.status];
     const spans = decode(body);
     site.requests.push({ url: request.url, headers: request.headers, body, spans, status, at: Date.now() });
     if (status === 200) site.spans.push(...spans);
-    response.writeHead(status, { ...cors, ...headers }).end();
+    response.writeHead(status, { ...cors, ...headers }).end(text);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
