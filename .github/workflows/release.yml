@@ -63,7 +63,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo build --locked --release
       - name: The binary runs the demo
-        run: TOOLWATCH_BIN=$PWD/target/release/toolwatch node --test e2e/installed.test.mjs
+        run: TOOLWATCH_BIN=$PWD/target/release/toolwatch node --test tests/e2e/installed.test.mjs
       - run: tar -czf "toolwatch-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/release toolwatch
       - uses: actions/upload-artifact@v4
         with:

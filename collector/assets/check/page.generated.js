@@ -1,4 +1,4 @@
-/* Generated from check-page by `npm run build`. Do not edit. */
+/* Generated from collector/web/check-page by `npm run build`. Do not edit. */
 "use strict";
 (() => {
   // page.ts

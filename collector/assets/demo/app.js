@@ -1,4 +1,4 @@
-/* Generated from sample-app/src by `npm run build`. Do not edit. */
+/* Generated from collector/web/sample-app/src by `npm run build`. Do not edit. */
 "use strict";
 (() => {
   // faults.ts

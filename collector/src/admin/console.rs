@@ -1,4 +1,4 @@
-//! Serves the console, which is built from console/ into assets/console/.
+//! Serves the console, which is built from web/console/ into assets/console/.
 
 use axum::Router;
 use axum::extract::Path;

@@ -22,7 +22,7 @@ pub(super) struct Tool {
     pub(super) declarative: bool,
 }
 
-/// A message from the script in `check-page/`.
+/// A message from the script in `web/check-page/`.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Note {

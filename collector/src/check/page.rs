@@ -148,7 +148,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// Calls a function of the script in `check-page/`.
+    /// Calls a function of the script in `web/check-page/`.
     pub(super) async fn ask(&mut self, function: &str, argument: Value) -> anyhow::Result<Value> {
         let expression = invocation(function, argument);
         let evaluate = json!({ "expression": expression, "returnByValue": true, "userGesture": true });
@@ -224,7 +224,7 @@ fn sdk_without_wasm() -> String {
     )
 }
 
-/// The source of a call into the script in `check-page/`. JSON keeps the argument data.
+/// The source of a call into the script in `web/check-page/`. JSON keeps the argument data.
 pub(super) fn invocation(function: &str, argument: Value) -> String {
     format!("__toolwatchPage.{function}({argument})")
 }

@@ -1,5 +1,5 @@
 import { chromium } from "playwright-core";
-import { chromiumPath } from "../../../e2e/support/browser.mjs";
+import { chromiumPath } from "../../../tests/e2e/support/browser.mjs";
 
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"];
 

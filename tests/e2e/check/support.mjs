@@ -10,7 +10,7 @@ import { eventually, root, scratch } from "../support/process.mjs";
 /** A test app from this folder, or the given source with `shell.js` in scope, as one script. */
 function bundle({ file, source }) {
   const contents = file ? `import "./${file}"` : `import { object, read, sleep, text, write } from "./shell.js";${source}`;
-  const stdin = { contents, resolveDir: join(root, "e2e/check") };
+  const stdin = { contents, resolveDir: join(root, "tests/e2e/check") };
   // React, assistant-ui and Zod are installed once, for the SDK's tests and these.
   const nodePaths = [join(root, "sdk-wasm/node_modules")];
   const alias = {

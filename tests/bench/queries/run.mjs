@@ -1,6 +1,6 @@
 // Times each page of the console against a table of generated calls.
 //
-//   node bench/queries/run.mjs [--calls 10000000] [--runs 11]
+//   node tests/bench/queries/run.mjs [--calls 10000000] [--runs 11]
 //
 // A page's time runs from sending all of its API requests at once, as the browser does, to the
 // last byte of the last answer. The peer is the plainest query that an overview could be: counts

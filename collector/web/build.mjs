@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
+const root = fileURLToPath(new URL(".", import.meta.url));
 
 const BUILDS = [
   {
@@ -21,11 +21,11 @@ const BUILDS = [
 /** Every built file, as `{ path, text }`. Nothing is written. */
 export function buildAssets() {
   return BUILDS.flatMap(({ from, to, entries, minify = false }) => {
-    const notice = `Generated from ${from} by \`npm run build\`. Do not edit.`;
+    const notice = `Generated from collector/web/${from} by \`npm run build\`. Do not edit.`;
     const { outputFiles } = buildSync({
       absWorkingDir: join(root, from),
       entryPoints: Object.entries(entries).map(([source, out]) => ({ in: source, out })),
-      outdir: join(root, "collector/assets", to),
+      outdir: join(root, "../assets", to),
       loader: { ".html": "copy", ".svg": "copy" },
       banner: { js: `/* ${notice} */`, css: `/* ${notice} */` },
       bundle: true,

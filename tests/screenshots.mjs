@@ -1,8 +1,8 @@
 // Photographs every page of a running `toolwatch demo`:
 //
-//   node console/screenshots.mjs http://127.0.0.1:9464 OUT_DIR [light|dark]
+//   node tests/screenshots.mjs http://127.0.0.1:9464 OUT_DIR [light|dark]
 import { join } from "node:path";
-import { launchBrowser } from "../e2e/support/browser.mjs";
+import { launchBrowser } from "./e2e/support/browser.mjs";
 
 const [admin, folder, colorScheme = "light"] = process.argv.slice(2);
 const api = async (route) => (await fetch(`${admin}/api/v1/${route}`)).json();

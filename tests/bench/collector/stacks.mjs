@@ -9,8 +9,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const TOOLWATCH = process.env.TOOLWATCH_BIN ?? here("../../target/release/toolwatch");
-const ROTEL_DIR = here("../../.tools/rotel");
+const TOOLWATCH = process.env.TOOLWATCH_BIN ?? here("../../../target/release/toolwatch");
+const ROTEL_DIR = here("../../../.tools/rotel");
 const ROTEL = join(ROTEL_DIR, "rotel/rotel-agent");
 const CONFIG = `[apps.shop]
 keys = ["pk_bench"]
@@ -19,7 +19,7 @@ spans_per_second = 10000000
 client_spans_per_second = 10000000`;
 
 export function install() {
-  if (!process.env.TOOLWATCH_BIN) execFileSync("cargo", ["build", "--release", "--locked"], { cwd: here("../.."), stdio: "inherit" });
+  if (!process.env.TOOLWATCH_BIN) execFileSync("cargo", ["build", "--release", "--locked"], { cwd: here("../../.."), stdio: "inherit" });
   execFileSync(TOOLWATCH, ["engine", "--fetch-only"]);
   if (!existsSync(ROTEL)) execFileSync("python3", ["-m", "pip", "install", "-q", "--target", ROTEL_DIR, "rotel==0.0.1a15"]);
 }

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { buildAssets } from "../scripts/build-assets.mjs";
+import { buildAssets } from "../../collector/web/build.mjs";
 
 test("the files that the collector embeds are what their sources build to, and no others", () => {
   const built = buildAssets();
   const paths = built.map(({ path }) => path).sort();
   const committed = [...new Set(paths.map(dirname))].flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
   assert.deepEqual(committed.sort(), paths);
-  for (const { path, text } of built) assert.ok(readFileSync(path, "utf8") === text, `${path} is out of date: run \`npm run build\``);
+  for (const { path, text } of built) assert.ok(readFileSync(path, "utf8") === text, `${path} is out of date: run \`npm --prefix collector/web run build\``);
 });

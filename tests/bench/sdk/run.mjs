@@ -1,6 +1,6 @@
 // Measures the Toolwatch script beside OpenTelemetry's web SDK in one Chromium, on loopback.
 //
-//   npm start --prefix bench/sdk [-- --quick]
+//   npm start --prefix tests/bench/sdk [-- --quick]
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
@@ -24,7 +24,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 const peer = await build({ entryPoints: [here("opentelemetry.mjs")], bundle: true, minify: true, write: false });
 const toolwatch = (worker) => ({
-  script: read("../../collector/assets/sdk/sdk.js"),
+  script: read("../../../collector/assets/sdk/sdk.js"),
   start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production", worker: ${worker} })`,
 });
 const TOOLWATCH = toolwatch(undefined);

@@ -1,7 +1,7 @@
 // What `toolwatch check` runs in every document, before the SDK and the page's own scripts.
 // It reports through a DevTools binding, and the check calls the functions of `__toolwatchPage`.
 
-import type { Options, SpanRecord } from "../sdk-wasm/src/types.js";
+import type { Options, SpanRecord } from "../../../sdk-wasm/src/types.js";
 
 type Execute = (this: unknown, input: unknown, client?: { signal?: AbortSignal }) => unknown;
 type Tool = { name: string; execute: Execute };

@@ -1,4 +1,4 @@
-// Toolwatch beside rotel: node bench/collector/run.mjs [--calls N] [--runs N] [cost] [latency] [memory]
+// Toolwatch beside rotel: node tests/bench/collector/run.mjs [--calls N] [--runs N] [cost] [latency] [memory]
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { load } from "./load.mjs";
