@@ -42,6 +42,8 @@ pub struct ResultShape {
     pub non_text: bool,
     /// It had a `next_action`.
     pub next_action: bool,
+    /// It held nothing: no entry, or only an empty list.
+    pub empty: bool,
 }
 
 /// An error's facts; empty for a call that had none.
@@ -55,4 +57,6 @@ pub struct Failure<'a> {
     pub stack: Text<'a>,
     /// The same for errors that differ only in ids.
     pub group: u64,
+    /// Its group by the first version of the fingerprint, which ties it to errors that were stored then.
+    pub group_v1: u64,
 }

@@ -1,12 +1,16 @@
 //! The vocabulary: plain data that imports nothing else in the crate.
 
 mod call;
+mod client;
 mod drops;
+mod language;
 mod span;
 mod verdict;
 
 pub use call::{Failure, ResultShape, ToolCall};
+pub use client::Client;
 pub use drops::DropReason;
+pub use language::language_tag;
 pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute};
 pub use verdict::{Device, Outcome, RecordKind, Validation};
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Device, RecordKind, ToolCall};
+use super::{Client, Device, RecordKind, ToolCall};
 
 /// A string from a request.
 pub type Text<'a> = Cow<'a, str>;
@@ -114,6 +114,12 @@ pub struct Record<'a> {
     pub tool: Text<'a>,
     /// `session.id`.
     pub session: Text<'a>,
+    /// `user.id` or `enduser.id`, from the span or its resource.
+    pub user: Text<'a>,
+    /// `browser.language`, as a tag such as `de-DE`.
+    pub language: Text<'a>,
+    /// The browser or agent app; none for a server.
+    pub client: Option<Client>,
     /// `url.path`.
     pub path: Text<'a>,
     /// Whether it arrived too long after its end to count in an alert.

@@ -85,6 +85,7 @@ fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCal
             "toolwatch.result.is_error" => call.result.is_error = value == "true",
             "toolwatch.result.non_text" => call.result.non_text = value == "true",
             "toolwatch.result.next_action" => call.result.next_action = value == "true",
+            "toolwatch.result.empty" => call.result.empty = value == "true",
             "error.type" => call.failure.kind = take(value),
             "exception.message" => call.failure.message = take(value),
             "exception.stacktrace" => call.failure.stack = take(value),
@@ -107,6 +108,7 @@ fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCal
     if call.outcome != Outcome::Ok {
         complete(&mut call.failure, span, call.outcome);
         call.failure.group = error_group(tool, &call.failure.kind, &call.failure.message);
+        call.failure.group_v1 = call.failure.group;
     }
     call
 }

@@ -11,6 +11,7 @@ mod fingerprint;
 mod prepare;
 mod recent;
 mod scrub;
+mod visitor;
 
 use std::sync::{Arc, Mutex, PoisonError};
 

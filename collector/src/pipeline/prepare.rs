@@ -7,6 +7,7 @@ use super::classify::classify;
 use super::clock::{Clock, SECOND};
 use super::fingerprint::identity;
 use super::scrub::{self, MAX_NAME};
+use super::visitor::Visitor;
 use crate::metrics::Sample;
 use crate::model::{Attributes, Device, DropReason, Origin, Record, Span, SpanGroup, attribute};
 use crate::store::rows;
@@ -61,6 +62,7 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
         // Some SDKs put the session here. It moves to each span, where `erase` will find it.
         let session = resource.extract_if(.., |(key, _)| key == "session.id").last();
         let device = declared_device(&resource).unwrap_or_else(|| Device::from_user_agent(sender.user_agent));
+        let visitor = Visitor::of(&mut resource, sender.user_agent, device);
 
         for (mut scope, mut version, spans) in scopes.into_iter().filter(|(.., spans)| !spans.is_empty()) {
             scrub::cut(&mut scope, MAX_NAME);
@@ -77,7 +79,7 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
             for mut span in spans {
                 span.attributes.splice(..0, session.clone());
                 let accepted = origin.clone().and_then(|origin| {
-                    let record = record(span, &origin, device, &clock, sender)?;
+                    let record = record(span, &origin, device, &visitor, &clock, sender)?;
                     rows::encode(&origin, &record, &mut prepared.record);
                     prepared.samples.extend(Sample::of(origin, record));
                     Ok(())
@@ -123,6 +125,7 @@ fn record<'a>(
     mut span: Span<'a>,
     origin: &Origin,
     device: Device,
+    visitor: &Visitor<'a>,
     clock: &Clock,
     sender: &Sender,
 ) -> Result<Record<'a>, DropReason> {
@@ -145,6 +148,7 @@ fn record<'a>(
     // A server's span may name its caller's user agent, so only an explicit class counts here.
     let device = attribute(&span.attributes, "toolwatch.device").and_then(|class| class.parse().ok()).unwrap_or(device);
     let (subject, detail) = classify(&mut span, sender.deadline_devices.contains(&device));
+    let Visitor { user, language, client } = visitor.at(&mut span);
     let identity = identity(&origin.app, &span);
     Ok(Record {
         span,
@@ -153,6 +157,9 @@ fn record<'a>(
         device,
         tool: subject.tool,
         session: subject.session,
+        user,
+        language,
+        client,
         path: subject.path,
         late,
         delay,
