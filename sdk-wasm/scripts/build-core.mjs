@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { minify } from "terser";
+import { transformSync } from "esbuild";
 import { coreHash, packageDir, recordedHash } from "./sources.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -19,19 +19,6 @@ const run = (command, args, env) =>
   execFileSync(command, args, { cwd: root, env: { ...process.env, ...env }, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
 const binaryen = (tool, ...args) => run(process.execPath, [join(packageDir, "node_modules/binaryen/bin", tool), ...FEATURES, ...args]);
 
-/**
- * Base64 shifts bytes against one another and so hides repeats from gzip. This keeps each byte
- * whole, as one printable character from `#` up, or two with a space or `!` in front. The offsets
- * make lower-case letters of the commonest bytes, which gzip has short codes for. `src/core/wasm.ts` reads it.
- */
-function pack(bytes) {
-  const character = (byte) => {
-    const value = (byte + 8) % 256;
-    return ["", " ", "!"][Math.floor(value / 92)] + String.fromCharCode(35 + ((value + 57) % 92));
-  };
-  return Array.from(bytes, character).join("");
-}
-
 function compile() {
   const bin = run("bash", ["scripts/wasm-toolchain.sh"]).trim();
   const targetDir = join(root, "target/sdk");
@@ -44,7 +31,7 @@ function compile() {
   return join(targetDir, TARGET, "wasm/toolwatch_core.wasm");
 }
 
-export async function buildCore() {
+export function buildCore() {
   const hash = coreHash();
   if (["wasm.ts", "fallback.js"].every((name) => recordedHash(generated(name)) === hash)) return;
   const header = `// Generated from ${hash} by scripts/build-core.mjs. Do not edit.\n`;
@@ -52,23 +39,22 @@ export async function buildCore() {
   try {
     const wasm = join(scratch, "core.wasm");
     const used = join(scratch, "used.json");
-    const exports = ["memory", "v", "d", "e"];
+    const exports = ["memory", "validate", "decide", "encode"];
     writeFileSync(used, JSON.stringify([{ name: "shell", root: true, reaches: exports }, ...exports.map((name) => ({ name, export: name }))]));
     binaryen("wasm-metadce", compile(), "--graph-file", used, "-o", wasm);
     binaryen("wasm-opt", wasm, "-o", wasm, ...OPTIMISE.split(" "));
-    const bytes = readFileSync(wasm);
     const words = [...readFileSync(join(packageDir, "core/src/word.rs"), "utf8").matchAll(/^ {4}[A-Z_]+ = "(.+)",$/gm)].map((match) => match[1]);
     writeFileSync(
       generated("wasm.ts"),
       `${header}export const WORDS: string = ${JSON.stringify(words.join(" "))};\n` +
-        `export const WASM_BYTES: number = ${bytes.length};\nexport const WASM: string = ${JSON.stringify(pack(bytes))};\n`,
+        `export const WASM_BASE64: string = "${readFileSync(wasm, "base64")}";\n`,
     );
 
     binaryen("wasm-opt", wasm, "-o", wasm, ...LOWER);
     // With this flag wasm2js writes a function of the imports in place of an ES module.
     const translated = binaryen("wasm2js", wasm, "-Oz", "--emscripten");
-    const { code } = await minify(`${translated}\nexport { instantiate };`, { module: true });
-    writeFileSync(generated("fallback.js"), `${header}${code}\n`);
+    const { code } = transformSync(`${translated}\nexport { instantiate };`, { format: "esm", minify: true });
+    writeFileSync(generated("fallback.js"), header + code);
     writeFileSync(generated("fallback.d.ts"), `${header}export const instantiate: import("../core/bridge.js").Instantiate;\n`);
   } finally {
     rmSync(scratch, { recursive: true });

@@ -41,7 +41,6 @@ const init = (options?: Partial<Options>) =>
       errorMessages: flag(data.errorMessages),
       storage: flag(data.storage),
       wasm: flag(data.wasm),
-      worker: flag(data.worker),
       debug: flag(data.debug),
       ...options,
     } as Options,

@@ -12,8 +12,9 @@ import { announceAll, discover, finishListing, isPatched, reportPage, scan } fro
 import { concludeForms } from "./hosts/forms.js";
 import { wrap } from "./hosts/patch.js";
 import { SHARED, type Shared } from "./shared.js";
+import { atMost } from "./timers.js";
 import type { Options } from "./types.js";
-import { atMost, attempt, listen } from "./util.js";
+import { attempt, listen } from "./util.js";
 
 const LISTING_TIMEOUT_MS = 250;
 

@@ -59,8 +59,6 @@ export interface Options {
   fetch?(url: string, request: RequestInit): Promise<Response>;
   /** With `false`, the core runs as JavaScript, and a strict CSP has no violation to report. */
   wasm?: boolean;
-  /** With `false`, no worker takes over the requests of a page that keeps sending. Defaults to `wasm`. */
-  worker?: boolean;
   /** Explains in the console what the SDK sees and sends. */
   debug?: boolean;
 }

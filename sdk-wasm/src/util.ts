@@ -21,12 +21,14 @@ const thenOf = (value: unknown) => (value as Bag | undefined)?.then;
 
 export const isThenable = (value: unknown): boolean => isFunction(attempt(thenOf, value));
 
-/** Waits for `work`, but no longer than `ms`. */
-export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
-  new Promise((done) => {
-    const timer = setTimeout(done, ms);
-    void work.then(() => done(clearTimeout(timer)));
-  });
+/**
+ * Runs `work` outside the app's zone, where the page has zone.js. Angular waits for each timer and
+ * request that starts in its zone, and checks the whole page after each listener added there.
+ */
+export const outsideZone = <T>(work: () => T): T => {
+  const root = (globalThis as { Zone?: { root?: { run(work: () => T): T } } }).Zone?.root;
+  return isFunction(root?.run) ? root.run(work) : work();
+};
 
 export const parseJson = (text: unknown): unknown => attempt(JSON.parse, text as string);
 
@@ -39,7 +41,8 @@ export const byteLength = (text: string): number =>
 
 /** Listens in the capture phase, so that the page cannot stop the event first. */
 export const listen = <E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void => {
-  attempt(() => (target as EventTarget).addEventListener(type, (event) => void attempt(() => listener(event as E)), true));
+  const guarded = (event: Event) => void attempt(listener, event as E);
+  attempt(outsideZone, () => (target as EventTarget).addEventListener(type, guarded, true));
 };
 
 const intercepted = new WeakSet<object>();

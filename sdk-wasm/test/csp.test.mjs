@@ -2,13 +2,12 @@
 /* global add, invoke */
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { BARE_TAG, open, TAG } from "./support/browser.mjs";
-import { until } from "./support/site.mjs";
+import { shipped, until } from "./support/site.mjs";
 
 const strict = { "content-security-policy": "script-src 'self'" };
-const fallback = readFileSync(new URL("../dist/sdk-fallback.js", import.meta.url));
+const fallback = shipped("sdk-fallback.js");
 
 async function calls() {
   const inputSchema = { required: ["n"], properties: { n: { multipleOf: 0.01 }, ids: { type: "array" } } };

@@ -1,6 +1,4 @@
 //! The wasm module's imports and exports. `src/core/bridge.ts` is the other side.
-//!
-//! Their names are single letters because they are downloaded twice, once on each side.
 
 #![allow(unsafe_code, reason = "imports and unmangled exports are unsafe by definition")]
 
@@ -10,39 +8,23 @@ use crate::host::{Dialect, Members, Record};
 use crate::{Host, Ref, Verdict, otlp, outcome, schema, word};
 
 // SAFETY: where an import returns an enum, the shell gives only the numbers of its variants.
-#[link(wasm_import_module = "h")]
+#[link(wasm_import_module = "host")]
 unsafe extern "C" {
-    #[link_name = "a"]
     fn write_members(object: Ref, into: *mut Members);
-    #[link_name = "c"]
     safe fn number(value: Ref) -> f64;
-    #[link_name = "d"]
     safe fn size(value: Ref) -> u32;
-    #[link_name = "e"]
     safe fn item(array: Ref, index: Ref) -> Ref;
-    #[link_name = "f"]
     safe fn keys(object: Ref, _: Ref) -> Ref;
-    #[link_name = "g"]
     safe fn get(object: Ref, key: Ref) -> Ref;
-    #[link_name = "h"]
     safe fn same(left: Ref, right: Ref) -> u32;
-    #[link_name = "i"]
     safe fn matches(pattern: Ref, text: Ref) -> Verdict;
-    #[link_name = "j"]
     safe fn dialect(address: Ref) -> Dialect;
-    #[link_name = "k"]
     safe fn resolve(schema: Ref, _: Ref) -> Ref;
-    #[link_name = "l"]
     safe fn parse_member(object: Ref, key: Ref) -> Ref;
-    #[link_name = "m"]
     safe fn blame(keyword: Ref);
-    #[link_name = "n"]
     safe fn blame_within(key: Ref, index: u32);
-    #[link_name = "o"]
     fn write_text(text: Ref, into: *mut u8, room: usize) -> usize;
-    #[link_name = "p"]
     fn take_request(from: *const u8, length: usize);
-    #[link_name = "q"]
     fn write_record(records: Ref, index: u32, into: *mut Record);
 }
 
@@ -161,17 +143,17 @@ impl Host for Page {
 const REQUEST_BYTES: usize = 250 * 1024;
 static mut REQUEST: [u8; REQUEST_BYTES] = [0; REQUEST_BYTES];
 
-#[unsafe(export_name = "v")]
+#[unsafe(no_mangle)]
 extern "C" fn validate(schema: Ref, input: Ref) -> u32 {
     schema::validate(&Page, schema, input) as u32
 }
 
-#[unsafe(export_name = "d")]
+#[unsafe(no_mangle)]
 extern "C" fn decide(facts: u32, elapsed_ms: f64, deadline_ms: f64) -> u32 {
     outcome::decide(facts, elapsed_ms, deadline_ms) as u32
 }
 
-#[unsafe(export_name = "e")]
+#[unsafe(no_mangle)]
 extern "C" fn encode(resource: Ref, records: Ref, limit: usize) -> u32 {
     // SAFETY: the module has one thread, and no import calls back into it.
     let buffer = unsafe { core::slice::from_raw_parts_mut((&raw mut REQUEST).cast(), REQUEST_BYTES) };

@@ -11,9 +11,9 @@ import { dialect, resolve } from "./references.js";
 
 export interface Exports {
   memory: { buffer: ArrayBuffer };
-  v(schema: number, input: number): number;
-  d(facts: number, elapsedMs: number, deadlineMs: number): number;
-  e(resource: number, records: number, limit: number): number;
+  validate(schema: number, input: number): number;
+  decide(facts: number, elapsedMs: number, deadlineMs: number): number;
+  encode(resource: number, records: number, limit: number): number;
 }
 
 /** Makes an instance of the core: the wasm module, or its translation to JavaScript. */
@@ -81,8 +81,8 @@ export const connect = (instantiate: Instantiate): Core => {
   let busy = false;
 
   const core = instantiate({
-    h: {
-      a(handle: number, into: number) {
+    host: {
+      write_members(handle: number, into: number) {
         const object = at(handle);
         let repeated = 0;
         let index = 0;
@@ -96,39 +96,39 @@ export const connect = (instantiate: Instantiate): Core => {
         integers[into / 4] = hold(members);
         integers[into / 4 + 1] = repeated;
       },
-      c: (value: number) => +at<number>(value),
-      d(handle: number) {
+      number: (value: number) => +at<number>(value),
+      size(handle: number) {
         const value = at<string | unknown[]>(handle);
         return (isString(value) && /[\ud800-\udfff]/.test(value) ? [...value] : value).length;
       },
-      e: (array: number, index: number) => hold(at<unknown[]>(array)[index], array | index),
-      f(handle: number) {
+      item: (array: number, index: number) => hold(at<unknown[]>(array)[index], array | index),
+      keys(handle: number) {
         const object = at(handle);
         const keys = [];
         for (const key in object) if (Object.prototype.hasOwnProperty.call(object, key) && object[key] !== undefined) keys.push(key);
         return hold(keys, handle);
       },
-      g: (object: number, key: number) => (Object.hasOwn(at(object), at<string>(key)) ? hold(at(object)[at<string>(key)], object | key) : 0),
-      h: (left: number, right: number) => +(at<unknown>(left) === at<unknown>(right)),
-      i(pattern: number, text: number) {
+      get: (object: number, key: number) => (Object.hasOwn(at(object), at<string>(key)) ? hold(at(object)[at<string>(key)], object | key) : 0),
+      same: (left: number, right: number) => +(at<unknown>(left) === at<unknown>(right)),
+      matches(pattern: number, text: number) {
         const found = isString(at<unknown>(pattern)) ? matches(at(pattern), at(text)) : undefined;
         return found ? 2 : found === false ? 0 : 1;
       },
-      j: (address: number) => dialect(at<unknown>(address)),
-      k: (schema: number) => hold(resolve(root, at(schema)), schema),
-      l(object: number, key: number) {
+      dialect: (address: number) => dialect(at<unknown>(address)),
+      resolve: (schema: number) => hold(resolve(root, at(schema)), schema),
+      parse_member(object: number, key: number) {
         const text = at(object)[at<string>(key)];
         const parsed = isString(text) && parseJson(text);
         return isObject(parsed) ? hold({ ...at<Bag>(object), [at<string>(key)]: parsed }) : 0;
       },
-      m(word: number) {
+      blame(word: number) {
         keyword = at(word);
         pointer = "";
       },
-      n(key: number, index: number) {
+      blame_within(key: number, index: number) {
         pointer = `/${key ? at<string>(key).replaceAll("~", "~0").replaceAll("/", "~1") : index}${pointer}`;
       },
-      o(handle: number, into: number, room: number) {
+      write_text(handle: number, into: number, room: number) {
         // Most strings are short ASCII, where a loop beats the call into the browser.
         const text = `${at<unknown>(handle)}`;
         const end = text.length < 64 && text.length <= room ? text.length : 0;
@@ -136,10 +136,10 @@ export const connect = (instantiate: Instantiate): Core => {
         for (let index = 0; index < end; index++) seen |= memory[into + index] = text.charCodeAt(index);
         return end && seen < 128 ? end : encoder.encodeInto(text, memory.subarray(into, into + room)).written;
       },
-      p(from: number, length: number) {
+      take_request(from: number, length: number) {
         request = memory.slice(from, from + length);
       },
-      q(records: number, index: number, into: number) {
+      write_record(records: number, index: number, into: number) {
         const { name, attributes, startTime, endTime, _ids: ids } = at<Span[]>(records)[index]!;
         floats[into / 8] = startTime;
         floats[into / 8 + 1] = endTime;
@@ -155,7 +155,7 @@ export const connect = (instantiate: Instantiate): Core => {
   const integers = new Int32Array(core.memory.buffer);
   const floats = new Float64Array(core.memory.buffer);
 
-  const judge = (schema: unknown, input: unknown) => core.v(hold(schema, 0), hold(input));
+  const judge = (schema: unknown, input: unknown) => core.validate(hold(schema, 0), hold(input));
 
   return {
     validate(schema, input) {
@@ -170,10 +170,10 @@ export const connect = (instantiate: Instantiate): Core => {
       if (verdict === undefined || lasting === LASTING_HANDLES) Object.assign(this, connect(instantiate));
       return NO_FAULT[verdict ?? 0] ?? ["failed", clip(pointer, 256), keyword];
     },
-    decide: (facts, elapsedMs, deadlineMs) => OUTCOMES[core.d(facts, elapsedMs, deadlineMs)]!,
+    decide: (facts, elapsedMs, deadlineMs) => OUTCOMES[core.decide(facts, elapsedMs, deadlineMs)]!,
     encode(resource, records, limit) {
       lastName = members = [];
-      const count = core.e(hold(resource), hold(records), limit);
+      const count = core.encode(hold(resource), hold(records), limit);
       release();
       return [request, count];
     },

@@ -3,14 +3,15 @@
 import { debug, hasConsent } from "../config.js";
 import type { Core } from "../core/bridge.js";
 import { awaitCore, forgetWaitingJobs, getCore, waitingJobs } from "../core/loader.js";
+import { atMost } from "../timers.js";
 import type { FlushResult } from "../types.js";
-import { atMost, attempt, parseJson } from "../util.js";
+import { attempt, parseJson } from "../util.js";
 import { rewound, uptime } from "./clock.js";
 import {
   adoptStored, byImportance, countDrop, dequeue, drop, dropExpired, DROPS, handOver, hasDropCounts,
   queue, queueDropCounts, save, type Entry,
 } from "./queue.js";
-import { canUseWorker, sendFromPage, sendFromWorker, type Answer } from "./transport.js";
+import { send, type Answer } from "./transport.js";
 
 /** The first batch leaves early, so that a dead collector is known of before the page closes. */
 const FIRST_DELAY_MS = 100;
@@ -80,7 +81,7 @@ const nextBatch = (core: Core, entries: Entry[], limit: number): Batch | undefin
   return undefined;
 };
 
-const post = ([entries, body]: Batch, keepalive: boolean, send: typeof sendFromPage | typeof sendFromWorker = sendFromPage): Promise<unknown> => {
+const post = ([entries, body]: Batch, keepalive: boolean): Promise<unknown> => {
   const held = keepalive ? body.length : 0;
   keepaliveBytes += held;
   for (const entry of entries) entry._inFlight = keepalive ? keepaliveBytes : Infinity;
@@ -88,8 +89,7 @@ const post = ([entries, body]: Batch, keepalive: boolean, send: typeof sendFromP
     .then((answer) => {
       keepaliveBytes -= held;
       for (const entry of entries) entry._inFlight = undefined;
-      // A hidden page repeats the worker's request, so another answer may have settled these.
-      if (answer) answered(entries.filter((entry) => !entry._dequeued), answer);
+      answered(entries.filter((entry) => !entry._dequeued), answer);
     })
     .catch(() => {})
     .then(() => requests.delete(request));
@@ -150,9 +150,8 @@ const sendQueued = async (insist?: boolean): Promise<void> => {
     if (!rest.length) return;
     const batch = nextBatch(core, rest, BATCH_BYTES);
     if (!batch) continue;
-    if (canUseWorker()) await post(batch, false, sendFromWorker);
     // After a failure, do without keepalive: a full allowance may have been the cause.
-    else await post(batch, !failures && batch[1].length <= KEEPALIVE_REQUEST_BYTES);
+    await post(batch, !failures && batch[1].length <= KEEPALIVE_REQUEST_BYTES);
     if (failures) return;
   }
 };

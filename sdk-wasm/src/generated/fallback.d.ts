@@ -1,2 +1,2 @@
-// Generated from ff3992550d50 by scripts/build-core.mjs. Do not edit.
+// Generated from aae3b16d4b8b by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

@@ -3,13 +3,16 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import protobuf from "protobufjs";
+import { assetsDir } from "../../scripts/sources.mjs";
 
 const Request = protobuf.loadSync(fileURLToPath(new URL("otlp.proto", import.meta.url))).lookupType("Request");
-const built = (name) => readFileSync(new URL(`../../dist/${name}`, import.meta.url));
+/** A script as the collector embeds it. */
+export const shipped = (name) => readFileSync(join(assetsDir, name));
 
 const plain = (pairs = []) =>
   Object.fromEntries(pairs.map(({ key, value }) => [key, value.integer === undefined ? Object.values(value)[0] : Number(value.integer)]));
@@ -53,7 +56,7 @@ export async function startSite(t) {
     /** Served at every path that `files` lacks. */
     html: "",
     headers: {},
-    files: { "/sdk.js": built("sdk.js"), "/sdk-fallback.js": built("sdk-fallback.js"), "/blank": "<p>blank" },
+    files: { "/sdk.js": shipped("sdk.js"), "/sdk-fallback.js": shipped("sdk-fallback.js"), "/blank": "<p>blank" },
     /** The sink's next answers, as `[status, headers, body]` or promises of that; then `status`. */
     answers: [],
     status: 200,
