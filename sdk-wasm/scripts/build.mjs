@@ -11,7 +11,7 @@ const dist = join(packageDir, "dist");
 const common = { absWorkingDir: packageDir, bundle: true, target: "es2021", outdir: "dist", logLevel: "warning" };
 
 function buildModules() {
-  return build({ ...common, entryPoints: ["src/index.ts", "src/assistant-ui.ts"], format: "esm", splitting: true, sourcemap: true });
+  return build({ ...common, entryPoints: ["src/index.ts", "src/react.ts", "src/assistant-ui.ts"], format: "esm", splitting: true, sourcemap: true });
 }
 
 function buildScripts() {
@@ -30,7 +30,7 @@ function buildTypes() {
   const types = join(dist, "types");
   const tsc = ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--noCheck", "--outDir", types];
   execFileSync(process.execPath, tsc, { cwd: packageDir, stdio: "inherit" });
-  for (const name of ["index", "assistant-ui", "types"]) copyFileSync(join(types, `${name}.d.ts`), join(dist, `${name}.d.ts`));
+  for (const name of ["index", "react", "assistant-ui", "types"]) copyFileSync(join(types, `${name}.d.ts`), join(dist, `${name}.d.ts`));
   rmSync(types, { recursive: true });
 }
 

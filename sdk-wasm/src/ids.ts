@@ -1,13 +1,16 @@
 // Random ids. They are kept as numbers, since hex is slow to make and to read, and seldom needed.
 
-import type { SpanRecord } from "./types.js";
+import type { Attributes, SpanRecord } from "./types.js";
 
 /** 32-bit words, most significant first: four of a trace id, two of a span id, and two more if it has a parent. */
 export type Ids = number[];
 
+export type SpanEvent = [millisecondsIntoSpan: number, name: string, attributes: Attributes];
+
 /** A record as the SDK holds it. */
 export interface Span extends Pick<SpanRecord, "name" | "attributes" | "startTime" | "endTime"> {
   _ids: Ids;
+  events?: SpanEvent[];
 }
 
 const pool = new Int32Array(3000);

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import type { Call, Options, Watch } from "./types.js";
 
-export type { Attributes, Call, FlushResult, Options, Outcome, SpanRecord, ToolOptions, Watch } from "./types.js";
+export type { Attributes, Call, Classification, FlushResult, Options, Outcome, SpanRecord, ToolOptions, Watch } from "./types.js";
 
 /**
  * Monitors every tool that is registered from now on. It never throws, and does nothing outside a

@@ -1,6 +1,7 @@
 // Starts the page's one SDK, and ties it to the page's life.
 
 import { attach, callOf } from "./calls/execute.js";
+import { watchPageErrors } from "./calls/page-errors.js";
 import { allRunning, end, freeze, wake } from "./calls/running.js";
 import { addToolOptions, config, debug, hasConsent } from "./config.js";
 import { Fact } from "./core/facts.js";
@@ -8,8 +9,9 @@ import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader
 import { clear } from "./delivery/queue.js";
 import { close, flush, hide, reopen } from "./delivery/sender.js";
 import { erase } from "./delivery/storage.js";
-import { announceAll, discover, finishListing, isPatched, reportPage, scan } from "./hosts/discover.js";
+import { announceAll, discover, isPatched, reportPage, scan } from "./hosts/discover.js";
 import { concludeForms } from "./hosts/forms.js";
+import { finishListing } from "./hosts/listing.js";
 import { wrap } from "./hosts/patch.js";
 import { SHARED, type Shared } from "./shared.js";
 import { atMost } from "./timers.js";
@@ -29,7 +31,7 @@ const followPage = (): void => {
     for (const call of allRunning()) {
       if (event.persisted) freeze(call);
       // Most pages never leave the back/forward cache, so an unsaved call is given up now.
-      if (!event.persisted || !call._leftInStorage) end(call, Fact.PageClosed);
+      if (!event.persisted || !call.leftInStorage) end(call, Fact.PageClosed);
     }
     close();
   });
@@ -80,6 +82,7 @@ export const start = (options: Options, loadFallback: LoadFallback): void => {
     wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
     async flush() {
       attempt(() => (scan(), reportPage()));
+      attempt(concludeForms);
       const listing = finishListing();
       if (listing) await atMost(LISTING_TIMEOUT_MS, listing);
       return flush();
@@ -91,6 +94,7 @@ export const start = (options: Options, loadFallback: LoadFallback): void => {
   Object.defineProperty(globalThis, SHARED, { value: sdk });
   debug("watching", config.app, "and sending to", config.endpoint, hasConsent() ? "" : "once there is consent");
   followPage();
+  watchPageErrors();
   reopen();
   discover();
 };

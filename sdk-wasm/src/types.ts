@@ -11,6 +11,9 @@ export type Outcome =
   | "returned_error"
   | "ok";
 
+/** What `classify` answers: an outcome, `true` or `false` for error-shaped or not, or nothing to keep the default. */
+export type Classification = Exclude<Outcome, "deadline_missed" | "abandoned"> | boolean | null | void;
+
 /** Settings for one tool. */
 export interface ToolOptions {
   /** How long a call may take. Default 10,000; 0 for no deadline. */
@@ -19,11 +22,10 @@ export interface ToolOptions {
   routes?: readonly string[];
   /** Asked as each call begins. A falsy answer makes the call stale. */
   isCurrent?(): unknown;
-  /**
-   * Replaces the test for an error-shaped result. Return an outcome, `true` or `false` for
-   * error-shaped or not, or nothing to keep the default.
-   */
-  classify?(result: unknown, input: unknown): Exclude<Outcome, "deadline_missed" | "abandoned"> | boolean | null | void;
+  /** Replaces the test for an error-shaped result. It is asked before the app's `classify`, and sees no throws. */
+  classify?(result: unknown, input: unknown): Classification;
+  /** Overrides the app's `formats`. */
+  formats?: boolean;
   /** What to record of the arguments and the result: `true` for all, or top-level field names. */
   capture?: { arguments?: boolean | readonly string[]; result?: boolean | readonly string[] };
   /** The share of `ok` calls to send, from 0 to 1. Default 1. */
@@ -47,6 +49,10 @@ export interface Options {
   deadlineMs?: number;
   /** The sample rate of tools that set none. Default 1. */
   sampleRate?: number;
+  /** Judges the result of any tool, or what it threw. `true` and `false` leave a throw as it is. */
+  classify?(value: unknown, input: unknown, call: { tool: string; thrown: boolean }): Classification;
+  /** With `true`, validation also checks the formats `date`, `time` and `date-time`. */
+  formats?: boolean;
   /** With `false`, nothing is sent or stored until `setConsent(true)`. */
   consent?: boolean;
   /** With `false`, no error message, stack or cause is sent. */

@@ -66,13 +66,3 @@ export const intercept = (
   const define = (target: object, flags?: PropertyDescriptor) => attempt(() => Reflect.defineProperty(target, key, { value, ...flags }));
   return !!(define(owner) || define(object as object, { writable: true, configurable: true }));
 };
-
-let address: string;
-let path: string;
-
-/** `location.pathname`, which takes ten times as long to read as `document.URL`. */
-export const pagePath = (): string => {
-  // An element named "URL" hides that property.
-  if (address !== (address = document.URL) || !isString(address)) path = location.pathname;
-  return path;
-};

@@ -111,18 +111,6 @@ test("a context that one inline script assigns is patched before the next", asyn
   assert.deepEqual(outcomes(site), ["a: ok"]);
 });
 
-test("provideContext and unregisterTool of earlier drafts are followed", async (t) => {
-  const before = `navigator.modelContext = { registerTool() {}, unregisterTool() {}, provideContext({ tools }) { globalThis.given = tools[0]; } }`;
-  const { site, run } = await open(t, { webmcp: false, before });
-  await run(() => {
-    navigator.modelContext.provideContext({ tools: [{ name: "a", execute: () => 1 }] });
-    globalThis.given.execute({});
-    navigator.modelContext.unregisterTool("a");
-    globalThis.given.execute({});
-  });
-  assert.deepEqual([...outcomes(site), site.named("unregister").length], ["a: ok", "a: stale", 1]);
-});
-
 const FORMS = `${TAG}
   <form id="auto" toolname="book" tooldescription="Books." toolautosubmit><input name="who" required><input name="seats" type="number" max="5"></form>
   <form id="manual" toolname="pay" tooldescription="Pays."><input name="amount"><button>Pay</button></form>
@@ -203,20 +191,6 @@ for (const [name, handler] of Object.entries({
     assert.deepEqual(outcomes(site), [answer === "done" ? "find: ok" : "find: cancelled"], answer);
   });
 }
-
-test("a provideContext that the host refuses leaves the tools as they were, and clearContext withdraws them", async (t) => {
-  const before = `navigator.modelContext = { clearContext() {}, provideContext({ tools }) { globalThis.given = tools[0].name ? tools[0] : fail; }, registerTool() {} }`;
-  const { site, run } = await open(t, { webmcp: false, before });
-  await run(async () => {
-    const provide = async (name) => navigator.modelContext.provideContext({ tools: [{ name, execute: () => 1 }] });
-    await provide("a");
-    await provide("").catch(() => {});
-    globalThis.given.execute({});
-    navigator.modelContext.clearContext();
-    globalThis.given.execute({});
-  });
-  assert.deepEqual(outcomes(site), ["a: ok", "a: stale"]);
-});
 
 test("a promise from registerTool keeps the handle that it carries", async (t) => {
   const before = `document.modelContext = { registerTool: (() => Object.assign(Promise.resolve(), { unregister: 1 })).bind() }`;

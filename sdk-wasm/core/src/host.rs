@@ -70,6 +70,8 @@ pub struct Record {
     pub attributes: Ref,
     /// The `error.type` attribute, or `NONE`.
     pub error_type: Ref,
+    /// An array of `[milliseconds since the start, name, attributes]`, or `NONE`.
+    pub events: Ref,
     /// Four words of the trace id, two of the span id and two of its parent's, most significant first.
     /// With no parent, the last two are 0.
     pub ids: [u32; 8],
@@ -113,6 +115,8 @@ pub trait Host {
     fn same(&self, left: Ref, right: Ref) -> bool;
     /// Whether a regular expression matches somewhere in a string.
     fn matches(&self, pattern: Ref, text: Ref) -> Verdict;
+    /// Whether a string is written in a format. `Yes` for a format that the host does not check.
+    fn has_format(&self, format: Ref, text: Ref) -> Verdict;
     /// The draft that a `$schema` value names.
     fn dialect(&self, address: Ref) -> Dialect;
     /// What the `$ref` of this schema object points to, or `NONE` if it is not in the document.

@@ -25,7 +25,11 @@ const SPAN_KIND: u8 = tag(6, VARINT);
 const SPAN_START: u8 = tag(7, FIXED64);
 const SPAN_END: u8 = tag(8, FIXED64);
 const SPAN_ATTRIBUTE: u8 = tag(9, LENGTH);
+const SPAN_EVENT: u8 = tag(11, LENGTH);
 const SPAN_STATUS: u8 = tag(15, LENGTH);
+const EVENT_TIME: u8 = tag(1, FIXED64);
+const EVENT_NAME: u8 = tag(2, LENGTH);
+const EVENT_ATTRIBUTE: u8 = tag(3, LENGTH);
 const STATUS_CODE: u8 = tag(3, VARINT);
 const KEY: u8 = tag(1, LENGTH);
 const VALUE: u8 = tag(2, LENGTH);
@@ -109,12 +113,26 @@ impl<H: Host> Writer<'_, H> {
         self.time(SPAN_START, record.times[0]);
         self.time(SPAN_END, record.times[1]);
         self.attributes(SPAN_ATTRIBUTE, record.attributes);
+        if record.events.exists() {
+            for index in 0..self.host.size(record.events) {
+                self.event(self.host.item(record.events, index), record.times[0]);
+            }
+        }
         if record.error_type.exists() {
             let status = self.open(SPAN_STATUS);
             self.integer(STATUS_CODE, CODE_ERROR);
             self.close(status);
         }
         self.close_wide(span);
+    }
+
+    fn event(&mut self, event: Ref, span_start: f64) {
+        let host = self.host;
+        let start = self.open_wide(SPAN_EVENT);
+        self.time(EVENT_TIME, span_start + host.number(host.item(event, 0)));
+        self.text(EVENT_NAME, host.item(event, 1));
+        self.attributes(EVENT_ATTRIBUTE, host.item(event, 2));
+        self.close_wide(start);
     }
 
     /// Members that are not strings, numbers or booleans are left out.

@@ -18,6 +18,7 @@ unsafe extern "C" {
     safe fn get(object: Ref, key: Ref) -> Ref;
     safe fn same(left: Ref, right: Ref) -> u32;
     safe fn matches(pattern: Ref, text: Ref) -> Verdict;
+    safe fn has_format(format: Ref, text: Ref) -> Verdict;
     safe fn dialect(address: Ref) -> Dialect;
     safe fn resolve(schema: Ref, _: Ref) -> Ref;
     safe fn parse_member(object: Ref, key: Ref) -> Ref;
@@ -43,6 +44,10 @@ static mut ANSWERS: [[Ref; 4]; SLOTS as usize] = [[Ref::NONE; 4]; SLOTS as usize
 const SLOTS: u32 = 8192;
 const PROBES: u32 = 8;
 
+fn lasts(handle: Ref) -> bool {
+    handle.0 % (1 << KIND_SHIFT) < LASTING_HANDLES
+}
+
 /// `ask(value, detail)`, or `NONE` if the value is not of this `kind`. The kind and the detail
 /// together tell the questions apart.
 #[inline(never)]
@@ -50,13 +55,18 @@ fn remembered(kind: Ref, ask: extern "C" fn(Ref, Ref) -> Ref, value: Ref, detail
     if Page.kind(value) != kind {
         return Ref::NONE;
     }
-    if (value.0 | detail.0) % (1 << KIND_SHIFT) < LASTING_HANDLES {
+    if lasts(value) && lasts(detail) {
         for probe in 0..PROBES {
             let index = value.0.wrapping_mul(61).wrapping_add(detail.0 + probe * 5) % SLOTS;
             // SAFETY: the module has one thread, and the shell lets no import start another validation.
             let slot = unsafe { &mut ANSWERS[index as usize] };
             if !slot[0].exists() {
-                [slot[0], slot[1], slot[2]] = [value, detail, ask(value, detail)];
+                let answer = ask(value, detail);
+                // Once the lasting handles are used up, a part of a schema gets one that is soon reused.
+                if lasts(answer) {
+                    [slot[0], slot[1], slot[2]] = [value, detail, answer];
+                }
+                return answer;
             }
             if slot[0] == value && slot[1] == detail {
                 return slot[2];
@@ -116,6 +126,9 @@ impl Host for Page {
     }
     fn matches(&self, pattern: Ref, text: Ref) -> Verdict {
         matches(pattern, text)
+    }
+    fn has_format(&self, format: Ref, text: Ref) -> Verdict {
+        has_format(format, text)
     }
     fn dialect(&self, address: Ref) -> Dialect {
         dialect(address)

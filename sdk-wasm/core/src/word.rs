@@ -69,4 +69,5 @@ words! {
     ADDITIONAL_ITEMS = "additionalItems",
     MIN_CONTAINS = "minContains",
     MAX_CONTAINS = "maxContains",
+    FORMAT = "format",
 }

@@ -4,8 +4,7 @@ import { hasConsent } from "../config.js";
 import type { Call } from "../types.js";
 import { attempt, isThenable } from "../util.js";
 import { begin, handleOf, signalOf, type ActiveCall } from "./call.js";
-import type { Inner } from "./result.js";
-import { follow, remember, runningWith, settle, wait } from "./running.js";
+import { allRunning, follow, remember, runningWith, settle, wait } from "./running.js";
 import type { Tool } from "./tool.js";
 
 export type Execute = (...args: unknown[]) => unknown;
@@ -24,7 +23,7 @@ export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) 
       const outer = current;
       // One tool under two wrappers, such as a library's around `wrap`, is still one call.
       const around = outer ?? runningWith(args[0]);
-      const nested = around && around.tool !== tool && around.tool.name === tool.name && (outer || !around._ended);
+      const nested = around && around.tool !== tool && around.tool.name === tool.name && (outer || !around.ended);
       const call = hasConsent() && !nested ? attempt(begin, tool, args[0], args[1]) : undefined;
       let result: unknown;
       current = nested ? around : call;
@@ -49,7 +48,13 @@ export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) 
   return monitored;
 };
 
-const lookUp = (key: unknown) => (key && (key === current?._input || key === current?._signal) ? current : runningWith(key));
+/** Every call that has not ended. */
+export const activeCalls = (): ActiveCall[] => (current ? [current, ...allRunning()] : [...allRunning()]);
+
+const lookUp = (key: unknown): ActiveCall | undefined => {
+  const isCurrent = key && (key === current?.input || key === current?.signal);
+  return isCurrent ? current : runningWith(key);
+};
 
 const find = (key?: unknown): ActiveCall | undefined =>
   key === undefined ? current : (lookUp(key) ?? lookUp(attempt(signalOf, key)));
@@ -60,11 +65,11 @@ export const callOf = (key?: unknown): Call | undefined => {
 };
 
 /** For adapters: makes the call that `key` finds answer to `aliases` too, and takes what the tool really did. */
-export const attach = (key: unknown, aliases: unknown[]): ((inner: Inner) => void) | undefined => {
+export const attach = (key: unknown, aliases: unknown[]): ((inner: [threw: boolean, value: unknown]) => void) | undefined => {
   const call = find(key);
   if (!call) return undefined;
   remember(call, aliases);
-  return (inner) => {
-    call._inner = inner;
+  return ([threw, value]) => {
+    call.inner = { threw, value };
   };
 };

@@ -1,14 +1,13 @@
 // Reads how a call settled, and turns it into facts for the core and attributes for the span.
 
+import { config } from "../config.js";
 import { Fact } from "../core/facts.js";
-import type { Attributes, ToolOptions } from "../types.js";
-import { attempt, byteLength, clip, isObject, isString, parseJson, type Bag } from "../util.js";
+import type { Attributes } from "../types.js";
+import { attempt, byteLength, isObject } from "../util.js";
+import type { ActiveCall } from "./call.js";
+import { capture } from "./capture.js";
 import { describeError, errorText } from "./errors.js";
-
-const CAPTURE_CHARS = 4096;
-
-/** What a library's adapter saw inside the library, before it was turned into a result. */
-export type Inner = [threw: boolean, value: unknown];
+import { factsOf, isEmpty, messageOf, open, type Shape } from "./shape.js";
 
 const CLASSIFIED = new Map<unknown, number>([
   ["ok", 0],
@@ -19,82 +18,71 @@ const CLASSIFIED = new Map<unknown, number>([
   ["cancelled", Fact.Cancelled],
   ["stale", Fact.Stale],
 ]);
+const UNREADABLE: Shape = { value: undefined, payload: undefined };
 
-/** assistant-ui turns every failure into `isError` and a text. */
-const libraryFacts = (text: string): number => {
-  if (text.startsWith("Function parameter validation failed.")) return Fact.Invalid;
-  if (/^Tool ".*" is no longer registered$/.test(text)) return Fact.Stale;
-  if (text === "Tool execution was cancelled.") return Fact.Cancelled;
-  return /\baborted\b|AbortError/.test(text) ? Fact.AbortError : 0;
+const askApp = (call: ActiveCall, value: unknown, thrown: boolean): unknown =>
+  config.classify && attempt(() => config.classify!(value, call.input, { tool: call.tool.name, thrown }));
+
+/** The facts of a result once the tool's hook, or else the app's, has had its say. */
+const classified = (call: ActiveCall, result: unknown, facts: number): number => {
+  const { options } = call;
+  let verdict: unknown = options.classify && attempt(() => options.classify!(result, call.input));
+  if (typeof verdict !== "boolean" && !CLASSIFIED.has(verdict)) verdict = askApp(call, result, false);
+  if (verdict === true) return facts | Fact.ErrorShaped;
+  if (verdict === false) return facts & ~(Fact.ErrorShaped | Fact.Cancelled);
+  return CLASSIFIED.get(verdict) ?? facts;
 };
 
-const asObject = (value: unknown): Bag | undefined => {
-  const object = isString(value) && /^\s*\{/.test(value) ? parseJson(value) : value;
-  return isObject(object) ? object : undefined;
-};
-
-export const capture = (value: unknown, fields: boolean | readonly string[]): string | undefined => {
-  return attempt(() => {
-    if (fields !== true) {
-      const object = asObject(value)!;
-      value = Object.fromEntries((fields as string[]).map((field) => [field, object[field]]));
-    }
-    return clip(isString(value) ? value : JSON.stringify(value), CAPTURE_CHARS);
-  });
-};
-
-/** Both readers return facts. They write the rest on `attributes`, with the `error.type` that an outcome of `thrown` would have. */
-export const readThrow = (attributes: Attributes, error: unknown, unregisterReason?: unknown): number => {
+const readThrow = (call: ActiveCall, attributes: Attributes, error: unknown): number => {
+  // `true` and `false` speak of a result's shape, so they leave a throw as it is.
+  const said = CLASSIFIED.get(askApp(call, error, true));
+  if (said === CLASSIFIED.get("ok")) return 0;
   Object.assign(attributes, describeError(error));
-  const aborted = attributes["error.type"] === "AbortError" || (unregisterReason !== undefined && error === unregisterReason);
-  return Fact.Threw | (aborted ? Fact.AbortError : 0);
+  const reason: unknown = call.tool.signal?.reason;
+  const aborted = attributes["error.type"] === "AbortError" || (reason !== undefined && error === reason);
+  return said ?? Fact.Threw | (aborted ? Fact.AbortError : 0);
 };
 
-const partsOf = ({ content }: Bag) => (Array.isArray(content) ? (content as (Bag | undefined)[]) : undefined);
-const textOf = (object: Bag) => partsOf(object)?.find((part) => part?.type === "text")?.text;
-
-const readShape = (attributes: Attributes, object?: Bag): number => {
-  if (!object) return 0;
-  const isError = object.isError === true;
-  let facts = isError || object.error || object.ok === false || object.success === false || object.status === "error" ? Fact.ErrorShaped : 0;
-  if (isError) {
-    const text = textOf(object);
-    facts |= Fact.IsError | (isString(text) ? libraryFacts(text) : 0);
-    attributes["toolwatch.result.is_error"] = true;
-  }
-  if (object.next_action != null) {
-    facts |= Fact.NextAction;
-    attributes["toolwatch.result.next_action"] = true;
-  }
-  if (partsOf(object)?.some((part) => part?.type && part.type !== "text")) attributes["toolwatch.result.non_text"] = true;
-  return facts;
+/** A host serialises only objects, and makes a string of anything else. Throws where the host would. */
+const sizeOf = (result: unknown): number => {
+  if (result === undefined) return 0;
+  return byteLength((isObject(result) ? JSON.stringify(result) : String(result)) ?? "");
 };
 
-const messageOf = (object: Bag) => [object.message, object.error, (object.error as Bag | undefined)?.message, textOf(object)].find(isString);
-
-export const readResult = (attributes: Attributes, result: unknown, input: unknown, options: ToolOptions, inner?: Inner): number => {
+const readResult = (call: ActiveCall, attributes: Attributes, result: unknown): number => {
+  const { inner, options } = call;
+  const shape = attempt(open, result) ?? UNREADABLE;
+  const seen = attempt(factsOf, shape) ?? 0;
+  // A throw that an adapter saw counts only if the library then failed the call.
+  if (inner?.threw && seen & Fact.ErrorShaped) return readThrow(call, attributes, inner.value);
   try {
-    // A host serialises only objects, and makes a string of anything else.
-    const text = isObject(result) ? JSON.stringify(result) : result === undefined ? "" : String(result);
-    attributes["toolwatch.result.size"] = byteLength(text ?? "");
+    attributes["toolwatch.result.size"] = sizeOf(result);
   } catch (error) {
-    readThrow(attributes, error);
-    attributes["error.type"] = "unserializable_result";
+    Object.assign(attributes, describeError(error), { "error.type": "unserializable_result" });
     return Fact.Threw;
   }
-  const object = asObject(result);
-  const own = inner ? inner[1] : result;
-  const ownObject = inner && asObject(own);
-  let facts = attempt(readShape, attributes, object)! | attempt(readShape, attributes, ownObject)!;
 
-  if (options.classify) {
-    const verdict = attempt(() => options.classify!(own, input));
-    if (typeof verdict === "boolean") facts = verdict ? facts | Fact.ErrorShaped : facts & ~Fact.ErrorShaped;
-    facts = CLASSIFIED.get(verdict) ?? facts;
-  }
-
-  // The text of a result that is no error is the user's data.
-  if (facts & Fact.ErrorShaped) attributes["exception.message"] = errorText(attempt(messageOf, (ownObject ?? object)!));
+  // With an adapter, the tool's own result is judged as well as what the library made of it.
+  const own = inner && !inner.threw ? inner.value : result;
+  const ownShape = own === result ? shape : (attempt(open, own) ?? UNREADABLE);
+  const ownSeen = own === result ? seen : (attempt(factsOf, ownShape) ?? 0);
+  if ((seen | ownSeen) & Fact.IsError) attributes["toolwatch.result.is_error"] = true;
+  if ((seen | ownSeen) & Fact.NextAction) attributes["toolwatch.result.next_action"] = true;
+  if (shape.nonText) attributes["toolwatch.result.non_text"] = true;
   if (options.capture?.result) attributes["gen_ai.tool.call.result"] = capture(own, options.capture.result);
+
+  const facts = classified(call, own, seen | ownSeen);
+  // The text of a result that is no error is the user's data. One that the app calls a refusal keeps its reason.
+  const isRefusal = (seen | ownSeen) & Fact.ErrorShaped && facts & (Fact.Expected | Fact.Invalid | Fact.Stale | Fact.Cancelled | Fact.Threw);
+  if (facts & Fact.ErrorShaped || isRefusal) {
+    const failed = seen & Fact.ErrorShaped && !(ownSeen & Fact.ErrorShaped) ? shape : ownShape;
+    attributes["exception.message"] = errorText(attempt(messageOf, failed));
+  } else if (attempt(isEmpty, ownShape)) {
+    attributes["toolwatch.result.empty"] = true;
+  }
   return facts;
 };
+
+/** Returns the facts of what the tool gave or `threw`. The rest goes on `attributes`, with the `error.type` that `thrown` would have. */
+export const readEnding = (call: ActiveCall, attributes: Attributes, value: unknown, threw?: boolean): number =>
+  threw ? readThrow(call, attributes, value) : readResult(call, attributes, value);

@@ -10,13 +10,13 @@ import { Fact } from "../core/facts.js";
 import { getCore } from "../core/loader.js";
 import { uptime } from "../delivery/clock.js";
 import { serialize } from "../delivery/queue.js";
-import { admit } from "../delivery/record.js";
 import * as storage from "../delivery/storage.js";
 import { hex } from "../ids.js";
-import { attempt, isObject } from "../util.js";
+import { setTimer } from "../timers.js";
+import { attempt, isObject, outsideZone } from "../util.js";
 import { elapsedOf, type ActiveCall } from "./call.js";
-import { readResult, readThrow } from "./result.js";
-import { reportCall, reportLate, spanOf } from "./spans.js";
+import { readEnding } from "./result.js";
+import { reportCall, reportLate, provisionalSpan } from "./spans.js";
 import { isGone } from "./tool.js";
 
 /** Browsers evict a page from the back/forward cache within about this time. */
@@ -37,8 +37,8 @@ const file = (next?: ActiveCall): void => {
   const call = unfiled;
   unfiled = next;
   if (!call) return;
-  remember(call, [call._input, call._signal]);
-  if (call._ended) return;
+  remember(call, [call.input, call.signal]);
+  if (call.ended) return;
   running.add(call);
   attempt(arm, call, Fact.TimedOut);
 };
@@ -51,28 +51,34 @@ export const allRunning = (): Set<ActiveCall> => {
 };
 
 /** Finds a waiting call by its input, its signal, or a key that was remembered for it. */
-export const runningWith = (key: unknown): ActiveCall | undefined => (file(), byKey.get(key as object));
+export const runningWith = (key: unknown): ActiveCall | undefined => {
+  file();
+  return byKey.get(key as object);
+};
 
 /** Starts watching for the deadline, the host's abort and the page's end. */
 export const wait = (call: ActiveCall): void => {
   file(call);
-  const due = call._started + call._deadline;
-  if (call._deadline && due < filedBy) {
-    setTimeout(allRunning, due - uptime());
+  const due = call.started + call.deadline;
+  if (call.deadline && due < filedBy) {
+    setTimer(allRunning, due - uptime());
     filedBy = due;
   }
-  if (call._signal?.aborted) endAborted();
-  else call._signal?.addEventListener?.("abort", endAborted);
+  const { signal } = call;
+  if (signal?.aborted) endAborted();
+  else if (signal) outsideZone(() => signal.addEventListener?.("abort", endAborted));
 };
 
 /** One listener for all signals. It holds no call and is added to each only once, so it need not be removed. */
-const endAborted = (): void => allRunning().forEach((call) => attempt(() => call._signal?.aborted) && end(call, Fact.Aborted));
+const endAborted = (): void => {
+  for (const call of allRunning()) if (attempt(() => call.signal?.aborted)) end(call, Fact.Aborted);
+};
 
 /** Sets the deadline's timer, or if the deadline has passed ends the call because of `overdue`. */
 const arm = (call: ActiveCall, overdue: Fact): void => {
-  if (!call._deadline) return;
-  const left = call._deadline - elapsedOf(call);
-  if (left > 0) call._timer = setTimeout(() => end(call, Fact.TimedOut), Math.ceil(left));
+  if (!call.deadline) return;
+  const left = call.deadline - elapsedOf(call);
+  if (left > 0) call.cancelTimer = setTimer(() => end(call, Fact.TimedOut), left);
   else end(call, overdue);
 };
 
@@ -84,43 +90,42 @@ export const follow = (call: ActiveCall, result: unknown): unknown => {
   return promise;
 };
 
-/** Takes what the tool gave or `threw`. It reads the page's objects, so run it through `attempt`. */
-export const settle = (call: ActiveCall, value?: unknown, threw?: boolean): void => {
+/**
+ * Takes what the tool gave or `threw`, now or else `after` so many milliseconds of the call.
+ * It reads the page's objects, so run it through `attempt`.
+ */
+export const settle = (call: ActiveCall, value?: unknown, threw?: boolean, after?: number): void => {
   wake(call);
-  const elapsed = elapsedOf(call);
-  const inner = call._inner;
+  const elapsed = after ?? elapsedOf(call);
   // Those of a call that has ended are in its span already.
-  const attributes = call._ended ? {} : call._attributes;
-  const seen =
-    threw || inner?.[0]
-      ? readThrow(attributes, threw ? value : inner![1], call.tool.signal?.reason)
-      : readResult(attributes, value, call._input, call.options, inner);
-  const facts = call._facts | seen | (isGone(call.tool) ? Fact.Unregistered : 0);
+  const attributes = call.ended ? {} : call.attributes;
+  const seen = readEnding(call, attributes, value, threw);
+  const facts = call.facts | seen | (isGone(call.tool) ? Fact.Unregistered : 0);
   // The tool's own abort listener may have run before ours.
-  finish(call, facts | (call._signal?.aborted ? Fact.Aborted : 0), elapsed);
+  finish(call, facts | (call.signal?.aborted ? Fact.Aborted : 0), elapsed);
   if (call === unfiled) unfiled = undefined;
   // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
-  if (call._missed ?? (call._deadline && elapsed > call._deadline * 0.9)) reportLate(call, facts, elapsed);
+  if (call.missed ?? (call.deadline && elapsed > call.deadline * 0.9)) reportLate(call, facts, elapsed);
 };
 
 /** Ends the call because of `event`, unless it has ended already. */
 export const end = (call: ActiveCall, event: Fact): void => {
   attempt(() => {
     wake(call);
-    finish(call, call._facts | event, Math.max(elapsedOf(call), event & Fact.TimedOut ? call._deadline : 0));
+    finish(call, call.facts | event, Math.max(elapsedOf(call), event & Fact.TimedOut ? call.deadline : 0));
   });
 };
 
 const finish = (call: ActiveCall, facts: number, elapsed: number): void => {
-  if (call._ended) return;
+  if (call.ended) return;
   stop(call);
   reportCall(call, facts, elapsed);
 };
 
 const stop = (call: ActiveCall): void => {
-  call._ended = true;
+  call.ended = true;
   if (running.size) running.delete(call);
-  if (call._timer) clearTimeout(call._timer);
+  call.cancelTimer?.();
 };
 
 /**
@@ -128,26 +133,25 @@ const stop = (call: ActiveCall): void => {
  * left in storage as abandoned, for any page to send once the deadline has passed.
  */
 export const freeze = (call: ActiveCall): void => {
-  if (call._asleep) return;
+  if (call.asleep) return;
   const elapsed = elapsedOf(call);
-  const left = call._deadline ? call._deadline - elapsed : LONGEST_FREEZE_MS;
+  const left = call.deadline ? call.deadline - elapsed : LONGEST_FREEZE_MS;
   const core = getCore();
   if (left <= 0 || !core) return end(call, Fact.PageClosed);
-  clearTimeout(call._timer);
-  call._attributes["toolwatch.frozen"] = true;
-  call._asleep = [Date.now(), elapsed];
-  // This span is provisional, so it must not write on the call's own attributes.
-  const entry = admit(spanOf(call, core, call._facts | Fact.PageClosed, elapsed, { ...call._attributes }));
+  call.cancelTimer?.();
+  call.attributes["toolwatch.frozen"] = true;
+  call.asleep = [Date.now(), elapsed];
+  const entry = provisionalSpan(call, core, call.facts | Fact.PageClosed, elapsed);
   if (entry) entry.due = Date.now() + Math.min(left, LONGEST_FREEZE_MS);
-  call._leftInStorage = !!entry && storage.store(hex(call._ids), `[${serialize(entry)}]`);
+  call.leftInStorage = !!entry && storage.store(hex(call.ids), `[${serialize(entry)}]`);
 };
 
 export const wake = (call: ActiveCall): void => {
-  if (!call._asleep) return;
-  const [wall, elapsed] = call._asleep;
-  call._asleep = undefined;
-  call._started -= Math.max(0, Date.now() - wall - (elapsedOf(call) - elapsed));
-  if (call._leftInStorage && !isObject(storage.read(hex(call._ids)))) return stop(call); // Another page has sent it.
-  storage.remove(hex(call._ids));
+  if (!call.asleep) return;
+  const [wall, elapsed] = call.asleep;
+  call.asleep = undefined;
+  call.started -= Math.max(0, Date.now() - wall - (elapsedOf(call) - elapsed));
+  if (call.leftInStorage && !isObject(storage.read(hex(call.ids)))) return stop(call); // Another page has sent it.
+  storage.remove(hex(call.ids));
   arm(call, Fact.JustWoke);
 };

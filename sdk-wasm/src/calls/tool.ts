@@ -14,7 +14,7 @@ export interface Tool {
   withdrawn?: boolean;
   options?: ToolOptions;
   /** Kept, so that the text is not joined again for each call. */
-  _spanName?: string;
+  spanName?: string;
 }
 
 export const optionsOf = (tool: Tool): ToolOptions =>

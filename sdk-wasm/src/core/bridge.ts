@@ -6,6 +6,7 @@ import type { Span } from "../ids.js";
 import type { Attributes, Outcome } from "../types.js";
 import { attempt, clip, isFunction, isObject, isString, parseJson, type Bag } from "../util.js";
 import { OUTCOMES } from "./facts.js";
+import { hasFormat } from "./formats.js";
 import { matches, renewSteps } from "./pattern.js";
 import { dialect, resolve } from "./references.js";
 
@@ -25,7 +26,8 @@ export const UNCHECKED: Validation = ["unchecked"];
 const NO_FAULT: readonly Validation[] = [UNCHECKED, ["passed"], ["coerced"]];
 
 export interface Core {
-  validate(schema: unknown, input: unknown): Validation;
+  /** With `formats`, dates and times are checked too. */
+  validate(schema: unknown, input: unknown, formats?: boolean): Validation;
   decide(facts: number, elapsedMs: number, deadlineMs: number): Outcome;
   /** A request of about `limit` bytes at most, and how many of the first `records` it holds. */
   encode(resource: Attributes, records: readonly Span[], limit: number): [Uint8Array<ArrayBuffer>, number];
@@ -36,14 +38,36 @@ const KEPT_HANDLES = 16_384;
 const INDEX_BITS = 21;
 const INDEX_MASK = 2 ** INDEX_BITS - 1;
 const LASTING_HANDLES = 4096;
+/** Without room for lasting handles the core is only slower, so it is worth starting afresh no more often than this. */
+const VALIDATIONS_BETWEEN_STARTS = 1000;
+
+/** The core's `Verdict`. */
+const verdictOf = (holds: boolean | undefined): number => {
+  if (holds === undefined) return 1;
+  return holds ? 2 : 0;
+};
+
+/** The handles of the first words in `core/src/word.rs`. */
+const enum Kind {
+  NotJson,
+  Null,
+  Boolean,
+  Number,
+  String,
+  Array,
+  Object,
+}
+
+const ifSmall = (number: number): number => (number === (number & 63) ? number << 3 : 0);
 
 /** What a handle says of its value: the word for its JSON type, and above that a small number or a short array's length. */
 const traits = (value: unknown): number => {
-  if (isString(value)) return 4;
-  if (typeof value === "number") return value === (value & 63) ? 3 | (value << 3) : isFinite(value) ? 3 : 0;
-  if (Array.isArray(value)) return value.length < 64 ? 5 | (value.length << 3) : 5;
-  if (isObject(value)) return isFunction(value.toJSON) ? 0 : 6;
-  return value === null ? 1 : typeof value === "boolean" ? 2 : 0;
+  if (isString(value)) return Kind.String;
+  if (typeof value === "number") return isFinite(value) ? Kind.Number | ifSmall(value) : Kind.NotJson;
+  if (Array.isArray(value)) return Kind.Array | ifSmall(value.length);
+  if (isObject(value)) return isFunction(value.toJSON) ? Kind.NotJson : Kind.Object;
+  if (typeof value === "boolean") return Kind.Boolean;
+  return value === null ? Kind.Null : Kind.NotJson;
 };
 
 export const connect = (instantiate: Instantiate): Core => {
@@ -78,7 +102,9 @@ export const connect = (instantiate: Instantiate): Core => {
   let lastName: unknown;
   const encoder = new TextEncoder();
   let root: Bag, pointer: string, keyword: string, request: Uint8Array<ArrayBuffer>;
+  let checksFormats = false;
   let busy = false;
+  let validations = 0;
 
   const core = instantiate({
     host: {
@@ -110,10 +136,8 @@ export const connect = (instantiate: Instantiate): Core => {
       },
       get: (object: number, key: number) => (Object.hasOwn(at(object), at<string>(key)) ? hold(at(object)[at<string>(key)], object | key) : 0),
       same: (left: number, right: number) => +(at<unknown>(left) === at<unknown>(right)),
-      matches(pattern: number, text: number) {
-        const found = isString(at<unknown>(pattern)) ? matches(at(pattern), at(text)) : undefined;
-        return found ? 2 : found === false ? 0 : 1;
-      },
+      matches: (pattern: number, text: number) => verdictOf(isString(at<unknown>(pattern)) ? matches(at(pattern), at(text)) : undefined),
+      has_format: (format: number, text: number) => verdictOf(!checksFormats || hasFormat(at<unknown>(format), at(text))),
       dialect: (address: number) => dialect(at<unknown>(address)),
       resolve: (schema: number) => hold(resolve(root, at(schema)), schema),
       parse_member(object: number, key: number) {
@@ -140,13 +164,15 @@ export const connect = (instantiate: Instantiate): Core => {
         request = memory.slice(from, from + length);
       },
       write_record(records: number, index: number, into: number) {
-        const { name, attributes, startTime, endTime, _ids: ids } = at<Span[]>(records)[index]!;
+        const { name, attributes, events, startTime, endTime, _ids: ids } = at<Span[]>(records)[index]!;
         floats[into / 8] = startTime;
         floats[into / 8 + 1] = endTime;
         into = into / 4 + 4;
-        integers[into++] = name === lastName ? 0 : hold((lastName = name));
+        integers[into++] = name === lastName ? 0 : hold(name);
+        lastName = name;
         integers[into++] = hold(attributes);
         integers[into++] = hold(attributes["error.type"]);
+        integers[into++] = hold(events);
         for (let word = 0; word < 8; word++) integers[into++] = word < ids.length ? ids[word]! : 0;
       },
     },
@@ -158,21 +184,24 @@ export const connect = (instantiate: Instantiate): Core => {
   const judge = (schema: unknown, input: unknown) => core.validate(hold(schema, 0), hold(input));
 
   return {
-    validate(schema, input) {
+    validate(schema, input, formats) {
       if (busy) return UNCHECKED; // A getter of one input has called another tool.
       busy = true;
       root = schema as Bag;
+      checksFormats = !!formats;
       renewSteps();
       const verdict = attempt(judge, schema, input);
       busy = false;
       release();
-      // Start afresh once the schemas fill their room, or after a throw, which leaves the module's stack where it was.
-      if (verdict === undefined || lasting === LASTING_HANDLES) Object.assign(this, connect(instantiate));
+      const crowded = ++validations >= VALIDATIONS_BETWEEN_STARTS && lasting === LASTING_HANDLES;
+      // A throw leaves the module's stack where it was.
+      if (crowded || verdict === undefined) Object.assign(this, connect(instantiate));
       return NO_FAULT[verdict ?? 0] ?? ["failed", clip(pointer, 256), keyword];
     },
     decide: (facts, elapsedMs, deadlineMs) => OUTCOMES[core.decide(facts, elapsedMs, deadlineMs)]!,
     encode(resource, records, limit) {
-      lastName = members = [];
+      lastName = undefined;
+      members = [];
       const count = core.encode(hold(resource), hold(records), limit);
       release();
       return [request, count];

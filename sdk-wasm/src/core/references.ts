@@ -10,14 +10,18 @@ const UNNAMED = "schema://_/_";
 /** The core's `Dialect`: 1 for draft-07, 2 for 2020-12, 0 for any other. */
 export const dialect = (address: unknown): number => {
   const known = /^https?:\/\/json-schema\.org\/draft(?:(-07)|\/2020-12)\/schema#?$/.exec(address as string);
-  return known ? (known[1] ? 1 : 2) : 0;
+  if (!known) return 0;
+  return known[1] ? 1 : 2;
 };
 
 const documents = new WeakMap<object, (schema: Bag) => unknown>();
 
 /** The target of `schema.$ref`, where `schema` lies somewhere in `root`. */
 export const resolve = (root: Bag, schema: Bag): unknown => {
-  return attempt(() => (documents.get(root) ?? documents.set(root, index(root)).get(root)!)(schema));
+  return attempt(() => {
+    if (!documents.has(root)) documents.set(root, index(root));
+    return documents.get(root)!(schema);
+  });
 };
 
 const index = (root: Bag): (schema: Bag) => unknown => {

@@ -136,7 +136,7 @@ export const dropExpired = (): void => {
 };
 
 export const serialize = (entry: Entry): string =>
-  JSON.stringify({ ...recordOf(entry), resource: entry.resource, rewound: entry.rewound - rewound(), due: entry.due });
+  JSON.stringify({ ...recordOf(entry), events: entry.events, resource: entry.resource, rewound: entry.rewound - rewound(), due: entry.due });
 
 /** Replaces this page's stored copy with the most important of `entries`. Returns those left out. */
 export const save = (entries: Entry[]): Entry[] => {

@@ -1,9 +1,10 @@
 // The one door into the queue: consent, `beforeSend` and the debug log.
 
 import { config, debug, hasConsent } from "../config.js";
-import { recordOf } from "../ids.js";
+import { recordOf, type SpanEvent } from "../ids.js";
+import { pagePath } from "../path.js";
 import type { Attributes } from "../types.js";
-import { attempt, clip, isString, pagePath } from "../util.js";
+import { attempt, clip, isString } from "../util.js";
 import { countDrop, enqueue, instant, type Entry } from "./queue.js";
 import { schedule } from "./sender.js";
 
@@ -16,7 +17,14 @@ export const admit = (entry: Entry): Entry | undefined => {
     countDrop("before_send");
     schedule();
   }
+  if (admitted?.events && config.beforeSend) admitted.events = admitted.events.flatMap((event) => scrubbedEvent(entry, event));
   return admitted;
+};
+
+/** The hook sees an event as a record of its own, so whatever it takes out of a call's error it takes out here too. */
+const scrubbedEvent = (entry: Entry, [time, name, attributes]: SpanEvent): SpanEvent[] => {
+  const kept = attempt(scrubbed, { ...entry, name, attributes });
+  return kept ? [[time, kept.name, kept.attributes]] : [];
 };
 
 const scrubbed = (entry: Entry): Entry | undefined => {
@@ -31,9 +39,11 @@ const scrubbed = (entry: Entry): Entry | undefined => {
 const defined = (attributes: Attributes): Attributes =>
   Object.fromEntries(Object.entries(attributes).filter(([, value]) => /^(str|num|boo)/.test(typeof value)));
 
-export const submit = (record: Entry): void => {
+/** `complete` adds what depends on the attributes as `beforeSend` left them. */
+export const submit = (record: Entry, complete?: (attributes: Attributes) => void): void => {
   const entry = admit(record);
   if (!entry) return;
+  if (complete) attempt(complete, entry.attributes);
   if (config.debug) debug(entry.name, entry.attributes["toolwatch.outcome"] ?? "", defined(entry.attributes));
   enqueue(entry);
   schedule();

@@ -4,12 +4,13 @@ import { monitor, unwrapped, type Execute } from "../calls/execute.js";
 import type { ToolOptions } from "../types.js";
 import { attempt, intercept, isFunction, isObject, isThenable, type Bag } from "../util.js";
 import { findForm, submitsItself } from "./forms.js";
+import { browserContext, listSoon } from "./listing.js";
 import { describe, live, refused, registered, unanswered, withdraw, type Registration } from "./registry.js";
 
 /** The options that `wrap` was given, by the function that it returned. */
 const wrapOptions = new WeakMap<object, ToolOptions | undefined>();
-/** What the host is being given right now: a context that mirrors tools into another must not count them twice. */
-let registering: Registration[] = [];
+/** What the host is being given right now: a context that mirrors tools into another must not count one twice. */
+let registering: Registration | undefined;
 
 /**
  * A view of `source` that differs only in `execute`. The copy behind it serves hosts that spread
@@ -24,7 +25,10 @@ const standIn = (source: Bag, tool: Registration): Bag => {
   const members = Object.getOwnPropertyDescriptors(source);
   if (members.execute) members.execute = { value: execute, enumerable: members.execute.enumerable, writable: true, configurable: true };
   const view: Bag = new Proxy(Object.create(Object.getPrototypeOf(source), members), {
-    get: (copy, key) => (key === "execute" && !members.execute ? execute : Object.hasOwn(copy, key) ? copy[key] : source[key]),
+    get(copy, key) {
+      if (key === "execute" && !members.execute) return execute;
+      return Object.hasOwn(copy, key) ? copy[key] : source[key];
+    },
   });
   return view;
 };
@@ -50,42 +54,51 @@ const prepare = (source: unknown, options?: unknown): [Registration, Bag] => {
   return [tool, standIn(source as Bag, tool)];
 };
 
-/** Calls the host, reports its answer for each of `tools`, and gives the app that same answer. */
-const register = (tools: Registration[], method: Execute, self: unknown, args: unknown[], accepted?: () => void): unknown => {
-  const answer = (ok: boolean, error?: unknown) => {
-    for (const tool of tools) {
-      unanswered.delete(tool);
-      // React's StrictMode aborts a registration in the tick that made it. That is no failure.
-      attempt(() => (ok ? registered(tool) : tool.signal?.aborted || refused(tool, error)));
-    }
+/** Whether the app cannot tell a host's promise from another that settles the same way. */
+const isAnonymous = (promise: unknown, method: Execute): boolean =>
+  promise instanceof Promise && !Object.keys(promise).length && /^async|\[native code/.test(Function.prototype.toString.call(method));
+
+/** Runs `ask`, which ends in the host's `method`. Reports the host's answer, and gives the app that same answer. */
+const register = (tool: Registration, method: Execute, ask: () => unknown): unknown => {
+  const accepted = () => {
+    unanswered.delete(tool);
+    attempt(registered, tool);
+    if (tool.viaLibrary) attempt(listSoon);
+  };
+  const failed = (error: unknown) => {
+    unanswered.delete(tool);
+    // React's StrictMode aborts a registration in the tick that made it. That is no failure.
+    attempt(() => tool.signal?.aborted || refused(tool, error));
   };
   let result: unknown;
   const outer = registering;
-  registering = tools;
+  registering = tool;
   try {
-    result = Reflect.apply(method, self, args);
+    result = ask();
   } catch (error) {
-    answer(false, error);
+    failed(error);
     throw error;
   } finally {
     registering = outer;
   }
-  accepted?.();
   if (!isThenable(result)) {
-    answer(true);
+    accepted();
     return result;
   }
-  for (const tool of tools) unanswered.add(tool);
+  unanswered.add(tool);
   // Watching a promise marks it as handled, which would hide a failure from `unhandledrejection`.
   // Where the app cannot know the host's promise, it gets a second one that fails in its place.
-  const anonymous = result instanceof Promise && !Object.keys(result).length && /^async|\[native code/.test(Function.prototype.toString.call(method));
+  const anonymous = attempt(isAnonymous, result, method);
   const watched: Promise<unknown> | undefined = attempt(() =>
     (result as Promise<unknown>).then(
-      (value) => (answer(true), value),
+      (value) => {
+        accepted();
+        return value;
+      },
       (error) => {
-        answer(false, error);
+        failed(error);
         if (!anonymous) return;
-        if (tools[0]?.signal?.aborted) watched!.catch(() => {});
+        if (tool.signal?.aborted) watched!.catch(() => {});
         throw error;
       },
     ),
@@ -93,26 +106,39 @@ const register = (tools: Registration[], method: Execute, self: unknown, args: u
   return (anonymous && watched) || result;
 };
 
+const isPostHogs = (method: unknown): boolean => isFunction(method) && "__posthog_wrapped__" in method;
+
+/**
+ * posthog-js, patching after the SDK, hands on an heir of the app's tool that has more required
+ * parameters and copies each input. This finds the app's own tool, which is then monitored and
+ * given to posthog-js anew, as if that had patched first.
+ */
+const toolBehindPostHog = (method: Execute, context: Bag, source: Bag): Bag | undefined => {
+  if (isPostHogs(method) || !isPostHogs(context.registerTool) || !Object.hasOwn(source, "execute")) return undefined;
+  const parent = Object.getPrototypeOf(source) as Bag;
+  return isFunction(parent.execute) && !Object.hasOwn(source, "name") ? parent : undefined;
+};
+
+const onRegisterTool = (method: Execute, self: unknown, args: unknown[]): unknown => {
+  const [given, ...rest] = args;
+  const prepared = attempt(() => {
+    if (registering && registering.name === (given as Bag).name) return undefined;
+    const own = attempt(toolBehindPostHog, method, self as Bag, given as Bag);
+    const [tool, view] = prepare(own ?? given, rest[0]);
+    tool.viaLibrary = self !== (browserContext() ?? self);
+    return { tool, view, next: own ? ((self as Bag).registerTool as Execute) : method };
+  });
+  if (!prepared) return Reflect.apply(method, self, args);
+  return register(prepared.tool, method, () => Reflect.apply(prepared.next, self, [prepared.view, ...rest]));
+};
+
 /** Returns whether tools registered from now on will be monitored. */
 export const patch = (context: object): boolean => {
-  // Earlier drafts of the API withdraw tools by name, or replace them all at once.
-  const withdrawAll = () => attempt(() => live.forEach((tool) => tool.declarative || withdraw(tool)));
+  // `@mcp-b/global` 2 withdraws tools by name, also for its `provideContext` and `clearContext`.
   intercept(context, "unregisterTool", (method, self, args) => {
     const result = Reflect.apply(method, self, args);
     attempt(() => withdraw(live.get((isObject(args[0]) ? args[0].name : args[0]) as string)));
     return result;
   });
-  intercept(context, "clearContext", (method, self, args) => (withdrawAll(), Reflect.apply(method, self, args)));
-  intercept(context, "provideContext", (method, self, args) => {
-    const prepared = !registering.length && attempt(() => (args[0] as { tools: unknown[] }).tools.map((tool) => prepare(tool)));
-    if (!prepared) return Reflect.apply(method, self, args);
-    const given = { ...(args[0] as object), tools: prepared.map(([, view]) => view) };
-    return register(prepared.map(([tool]) => tool), method, self, [given, ...args.slice(1)], withdrawAll);
-  });
-
-  return intercept(context, "registerTool", (method, self, args) => {
-    const prepared = attempt(() => !registering.some(({ name }) => name === (args[0] as Bag).name) && prepare(args[0], args[1]));
-    if (!prepared) return Reflect.apply(method, self, args);
-    return register([prepared[0]], method, self, [prepared[1], ...args.slice(1)]);
-  });
+  return intercept(context, "registerTool", onRegisterTool);
 };

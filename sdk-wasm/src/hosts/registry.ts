@@ -6,8 +6,9 @@ import { hasConsent } from "../config.js";
 import { report } from "../delivery/record.js";
 import { isNewFingerprint } from "../delivery/storage.js";
 import { hex } from "../ids.js";
+import { pagePath } from "../path.js";
 import type { Attributes } from "../types.js";
-import { attempt, byteLength, clip, isObject, isString, pagePath, parseJson, type Bag } from "../util.js";
+import { attempt, byteLength, clip, isObject, isString, outsideZone, parseJson, type Bag } from "../util.js";
 
 const DESCRIPTOR_BYTES = 65_536;
 
@@ -15,6 +16,10 @@ export interface Registration extends Tool {
   descriptor?: string;
   /** Known only from the host's list: a form, or a tool that the patch missed. */
   listed?: boolean;
+  /** Registered with a library's context, on a page where the browser has its own. */
+  viaLibrary?: boolean;
+  /** The browser was found not to list it. */
+  unlisted?: boolean;
   state?: "ok" | "failed" | "unmonitored";
 }
 
@@ -26,18 +31,32 @@ export const unanswered = new Set<Registration>();
 
 export const isAwaited = (name: string): boolean => [...unanswered].some((tool) => tool.name === name);
 
+/** A schema library's object is no JSON Schema, whatever it looks like as JSON. */
+const isForeign = (schema: unknown): boolean => isObject(schema) && "~standard" in schema && isObject(schema.def ?? schema._def ?? schema.entries);
+
+/** Some hosts list a schema as JSON text. Chrome 160 lists an absent member as `null`. */
+const schemaOf = (member: unknown): unknown => (isString(member) ? parseJson(member) : member) ?? undefined;
+
 /** Reads a tool once, as a host does: later changes to the object don't count. */
 export const describe = (source: Bag): Registration => {
   const name = clip(String(source.name), 256);
   const tool: Registration = { name, path: pagePath() };
   attempt(() => {
-    const { description, annotations } = source;
-    const inputSchema = isString(source.inputSchema) ? parseJson(source.inputSchema) : source.inputSchema;
+    const { annotations } = source;
+    const inputSchema = schemaOf(source.inputSchema);
+    const outputSchema = schemaOf(source.outputSchema);
     tool.readOnly = !!(annotations as Bag | undefined)?.readOnlyHint;
-    tool.descriptor = JSON.stringify({ name, description, inputSchema, annotations });
-    // A schema library's object is no JSON Schema, whatever it looks like as JSON.
-    const foreign = isObject(inputSchema) && "~standard" in inputSchema && isObject(inputSchema.def ?? inputSchema._def ?? inputSchema.entries);
-    if (!foreign) tool.schema = (parseJson(tool.descriptor) as Bag).inputSchema;
+    // The order of the members is part of the fingerprint.
+    tool.descriptor = JSON.stringify({
+      name,
+      description: source.description ?? undefined,
+      inputSchema,
+      annotations: annotations ?? undefined,
+      title: source.title || undefined,
+      outputSchema: isForeign(outputSchema) ? undefined : outputSchema,
+      debugging: source.debugging ?? undefined,
+    });
+    if (!isForeign(inputSchema)) tool.schema = (parseJson(tool.descriptor) as Bag).inputSchema;
   });
   return tool;
 };
@@ -53,7 +72,7 @@ const fingerprint = (text: string): string => {
   return hex([high, low]);
 };
 
-export const announce = (tool: Registration, extra?: Attributes): void => {
+const announce = (tool: Registration, extra?: Attributes): void => {
   if (!hasConsent()) return;
   const { name, descriptor = "" } = tool;
   const { routes, isCurrent } = optionsOf(tool);
@@ -75,7 +94,20 @@ export const registered = (tool: Registration, state: "ok" | "unmonitored" = "ok
   live.set(tool.name, tool);
   announce(tool);
   if (tool.signal?.aborted) withdraw(tool);
-  else tool.signal?.addEventListener("abort", () => attempt(() => withdraw(tool)), { once: true });
+  else outsideZone(() => tool.signal?.addEventListener("abort", () => attempt(withdraw, tool), { once: true }));
+};
+
+const announceUnlisted = (tool: Registration): void => announce(tool, { "toolwatch.registration": "unlisted" });
+
+export const unlisted = (tool: Registration): void => {
+  if (tool.unlisted || tool.withdrawn) return;
+  tool.unlisted = true;
+  announceUnlisted(tool);
+};
+
+export const announceAgain = (tool: Registration): void => {
+  announce(tool);
+  if (tool.unlisted) announceUnlisted(tool);
 };
 
 export const refused = (tool: Registration, error: unknown): void => {

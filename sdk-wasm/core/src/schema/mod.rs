@@ -3,7 +3,8 @@
 //! - A verdict is never a guess: a keyword that cannot be judged is `Unsure`, and that spreads only
 //!   as far as the result depends on it.
 //! - Work and depth are bounded. Once either runs out, every loop ends and the input is unchecked.
-//! - `format` and the `content*` keywords are annotations, as both drafts have them by default.
+//! - The `content*` keywords are annotations, as both drafts have them by default. So is `format`,
+//!   except for those that the host chooses to check.
 
 mod array;
 mod object;
@@ -139,6 +140,7 @@ impl<H: Host> Checker<'_, H> {
                 self.bound(keyword, rule, host.number(value))
             }
             word::PATTERN if kind == word::STRING => host.matches(rule, value),
+            word::FORMAT if kind == word::STRING => host.has_format(rule, value),
             word::MIN_LENGTH | word::MAX_LENGTH if kind == word::STRING => {
                 let length = host.size(value);
                 self.fuel -= (length >> 8) as i32;

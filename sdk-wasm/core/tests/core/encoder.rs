@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue, any_value::Value as Any};
 use opentelemetry_proto::tonic::resource::v1::Resource;
-use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Status};
+use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Status, span::Event};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use prost::Message;
@@ -37,15 +37,27 @@ fn attributes() -> impl Strategy<Value = (Value, Vec<KeyValue>)> {
     })
 }
 
+/// Its time is still counted from its span's start.
+fn event() -> impl Strategy<Value = (Value, Event)> {
+    (0..100_000u64, ".{1,20}", attributes()).prop_map(|(time_ms, name, (object, attributes))| {
+        let held = json!([time_ms, name, object]);
+        (held, Event { time_unix_nano: time_ms * 1_000_000, name, attributes, ..Event::default() })
+    })
+}
+
 fn record() -> impl Strategy<Value = (Value, Span)> {
     let ids = (any::<[u8; 16]>(), any::<[u8; 8]>(), any::<Option<[u8; 8]>>());
     let times = (1..4_000_000_000_000u64, 0..100_000_000u64);
-    (".{1,20}|same", ids, times, attributes()).prop_map(
-        |(name, (trace, id, parent), (start_ms, micros), (object, attributes))| {
+    (".{1,20}|same", ids, times, attributes(), vec(event(), 0..3)).prop_map(
+        |(name, (trace, id, parent), (start_ms, micros), (object, attributes), events)| {
+            let (held_events, mut events): (Vec<_>, Vec<_>) = events.into_iter().unzip();
+            for event in &mut events {
+                event.time_unix_nano += start_ms * 1_000_000;
+            }
             let bytes = [&trace[..], &id, &parent.unwrap_or_default()].concat();
             let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word)).collect();
             let record = json!({
-                "name": name, "ids": words, "attributes": object,
+                "name": name, "ids": words, "attributes": object, "events": held_events,
                 "startTime": start_ms, "endTime": start_ms as f64 + (micros / 125 * 125) as f64 / 1000.0,
             });
             let span = Span {
@@ -58,6 +70,7 @@ fn record() -> impl Strategy<Value = (Value, Span)> {
                 end_time_unix_nano: start_ms * 1_000_000 + micros / 125 * 125_000,
                 status: object.get("error.type").map(|_| Status { code: 2, ..Status::default() }),
                 attributes,
+                events,
                 ..Span::default()
             };
             (record, span)
@@ -95,7 +108,7 @@ proptest! {
         }
         if count < spans.len() {
             let room = if count == 0 { capacity } else { capacity.min(limit) };
-            let padding = 14 + 2 * (count + 1);
+            let padding = 14 + spans[..=count].iter().map(|span| 2 + 2 * span.events.len()).sum::<usize>();
             let size = request(&resource_attributes, &spans[..=count]).encoded_len() + padding;
             prop_assert!(size > room, "one more would have fitted");
         }

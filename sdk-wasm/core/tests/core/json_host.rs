@@ -1,4 +1,5 @@
-//! A [`Host`] over `serde_json`. Its patterns are plain prefixes, and its references plain pointers.
+//! A [`Host`] over `serde_json`. Its patterns are plain prefixes, its references plain pointers, and
+//! its one format is `digits`.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -89,6 +90,7 @@ impl Host for JsonHost {
             name: self.hold(record.get("name").filter(|_| !same_name)),
             attributes: self.hold(record.get("attributes")),
             error_type: self.hold(record["attributes"].get("error.type")),
+            events: self.hold(record.get("events")),
         }
     }
 
@@ -114,6 +116,10 @@ impl Host for JsonHost {
         self.text(pattern)
             .strip_prefix('^')
             .map_or(Verdict::Unsure, |prefix| self.text(text).starts_with(prefix).into())
+    }
+
+    fn has_format(&self, format: Ref, text: Ref) -> Verdict {
+        (self.text(format) != "digits" || self.text(text).bytes().all(|byte| byte.is_ascii_digit())).into()
     }
 
     fn dialect(&self, address: Ref) -> Dialect {

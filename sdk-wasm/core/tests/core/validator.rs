@@ -168,3 +168,10 @@ fn multiples_are_decimal() {
         assert_eq!(judge(&json!({ "multipleOf": step }), &json!(number)).0, verdict, "{number} by {step}");
     }
 }
+
+#[test]
+fn a_format_is_the_hosts_to_judge_and_applies_only_to_strings() {
+    let schema = json!({"items": {"format": "digits"}});
+    assert_eq!(judge(&schema, &json!(["12", true])), (Validation::Passed, String::new()));
+    assert_eq!(judge(&schema, &json!(["12", "x"])), (Validation::Failed, "format /1".to_owned()));
+}
