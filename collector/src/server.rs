@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::JoinHandle;
@@ -15,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::alerts::{self, Alerts};
 use crate::config::{Config, listener_url};
 use crate::engine::{Engine, Standalone};
+use crate::listener::{self, Policy};
 use crate::metrics::{Known, Metrics};
 use crate::pipeline::{Drain, Intake};
 use crate::spool::Spool;
@@ -66,10 +66,8 @@ fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
 impl Server {
     /// Starts everything. An outside ClickHouse need not be up: spans wait in the spool.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
-        config.check_exposure()?;
-        // The usual soft limit of 1,024 open files is below the limit on connections.
-        let files = getrlimit(Resource::Nofile).maximum;
-        _ = setrlimit(Resource::Nofile, Rlimit { current: files, maximum: files });
+        config.check_listeners()?;
+        let (public, private) = Policy::both(&config.limits);
 
         let (spool, reader) = Spool::open(&config.data_dir.join("spool"), config.spool.max_mb << 20)
             .with_context(|| format!("cannot use the data folder {}", config.data_dir.display()))?;
@@ -97,7 +95,7 @@ impl Server {
         let (drain, mut readiness) = Drain::new(reader, store.clone(), config.retention, metrics.clone());
         let drain = tokio::spawn(drain.run(stop_draining.clone()));
         let routes = ingest::router(&config, Intake::new(spool, metrics.clone()), metrics.clone());
-        let ingest = tokio::spawn(ingest::serve(ingest_listener, routes, config.limits.clone(), stop_serving.clone()));
+        let ingest = tokio::spawn(listener::serve(ingest_listener, routes, public, stop_serving.clone()));
         // Usually the tables are there before anyone can ask for them.
         _ = timeout(Duration::from_secs(5), readiness.changed()).await;
 
@@ -112,7 +110,9 @@ impl Server {
         let alerts = Alerts::start(context, stop_serving.clone())?;
         let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
         let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
-        tokio::spawn(axum::serve(admin_listener, admin::router(state, metrics, readiness)).into_future());
+        // It answers until the process ends, so that the last of the drain can be watched.
+        let routes = admin::router(state, metrics, readiness);
+        tokio::spawn(listener::serve(admin_listener, routes, private, CancellationToken::new()));
 
         tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");
         Ok(Self { ingest_addr, admin_addr, signals, stop_serving, stop_draining, ingest, drain, engine })

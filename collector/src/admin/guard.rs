@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use subtle::ConstantTimeEq;
 
-use crate::config::Config;
+use crate::config::{AdminAuth, Config};
 
 pub(super) async fn guard(State(config): State<Arc<Config>>, request: Request, next: Next) -> Response {
     let headers = request.headers();
@@ -27,8 +27,20 @@ pub(super) async fn guard(State(config): State<Arc<Config>>, request: Request, n
         None if !names_this_listener(headers, &config) => {
             (StatusCode::FORBIDDEN, "Unknown Host. Use localhost, or set console_url or admin_token.\n").into_response()
         }
+        // A proxy may put `localhost` in `Host`, and so publish everything.
+        None if config.admin_auth != AdminAuth::Proxy && came_from_afar(headers) => {
+            let help = "A proxy forwarded this. Set admin_token, or admin_auth = \"proxy\" if it signs people in.\n";
+            (StatusCode::FORBIDDEN, help).into_response()
+        }
         _ => next.run(request).await,
     }
+}
+
+/// Whether a proxy says that the client is on another machine.
+fn came_from_afar(headers: &HeaderMap) -> bool {
+    let is_local = |hop: &str| hop.trim().parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback());
+    let mut clients = ["x-forwarded-for", "x-real-ip", "forwarded"].into_iter().flat_map(|name| headers.get_all(name));
+    clients.any(|hops| !hops.to_str().is_ok_and(|hops| hops.split(',').all(is_local)))
 }
 
 fn offered_token(headers: &HeaderMap) -> Option<Vec<u8>> {

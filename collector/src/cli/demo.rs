@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::settings::ConfigArgs;
-use crate::config::Config;
+use crate::config::{Config, listen_address};
 use crate::demo;
 use crate::server::{Server, Signals};
 
@@ -20,15 +20,15 @@ pub(super) struct Args {
     #[command(flatten)]
     config: ConfigArgs,
     /// Where to serve the sample app [default: 127.0.0.1:4600, or a free port if that is taken]
-    #[arg(long, env = "TOOLWATCH_APP_ADDR", value_name = "ADDR")]
+    #[arg(long, env = "TOOLWATCH_APP_ADDR", value_name = "ADDR", value_parser = listen_address)]
     app_addr: Option<SocketAddr>,
     /// How much of the simulated fleet's past to send first
-    #[arg(long, default_value = "24h", value_parser = humantime::parse_duration, value_name = "DURATION")]
+    #[arg(long, default_value = "24h", value_parser = crate::duration::parse, value_name = "DURATION")]
     history: Duration,
 }
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let config = apart_from_real_data(args.config.load()?)?;
+    let config = args.config.put_in_force(apart_from_the_world(args.config.read()?)?, "info")?;
     anyhow::ensure!(
         args.history <= Duration::from_secs(u64::from(config.retention.calls_days) * 86_400),
         "--history is longer than the {} days for which calls are kept",
@@ -63,6 +63,7 @@ Toolwatch is running a demo. Ctrl-C stops it.
 The apps named simulated-* are a simulated fleet. A bad release is rolling out to it:
 watch book_table fail. Calls that you make in the sample app appear under sample-app.
 
+Alerts show in the console, and are sent to nobody.
 Demo data is kept apart from real data. To query it:
   toolwatch sql --data-dir {data_dir:?} \"SELECT tool, sum(weight) FROM calls GROUP BY tool\"
 "
@@ -71,20 +72,22 @@ Demo data is kept apart from real data. To query it:
     Ok(ExitCode::SUCCESS)
 }
 
-/// Keeps the user's listeners, engine and alert settings, but nothing that leads to real data.
-fn apart_from_real_data(mut config: Config) -> anyhow::Result<Config> {
+/// Takes only the settings named here, none of which leads to real data, a person or another service.
+/// A setting that is added later is therefore left out.
+fn apart_from_the_world(config: Config) -> anyhow::Result<Config> {
     anyhow::ensure!(
         config.ingest_addr.ip().is_loopback(),
         "the demo takes spans without a key, so --ingest-addr must be on loopback, not {}",
         config.ingest_addr
     );
-    if config.clickhouse.url.is_some() {
-        tracing::warn!("the demo does not use the configured ClickHouse: it runs the embedded engine");
-    }
-    config.data_dir.push("demo");
-    config.clickhouse = Default::default();
-    config.apps.clear();
-    config.ingest_url = None;
-    config.console_url = None;
-    Ok(config)
+    Ok(Config {
+        data_dir: config.data_dir.join("demo"),
+        ingest_addr: config.ingest_addr,
+        admin_addr: config.admin_addr,
+        admin_token: config.admin_token,
+        admin_auth: config.admin_auth,
+        engine: config.engine,
+        retention: config.retention,
+        ..Config::default()
+    })
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::logging::{self, LogFormat};
-use crate::config::Config;
+use crate::config::{Config, expand_home};
 use crate::engine::{self, Engine, Settings, Standalone};
 use crate::server::Signals;
 
@@ -38,7 +38,8 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     logging::start(LogFormat::Text, "info", None)?;
-    let settings = Settings { library: args.engine_library, port: args.port, memory_mb: args.memory_mb };
+    let library = args.engine_library.as_deref().map(expand_home).transpose()?;
+    let settings = Settings { library, port: args.port, memory_mb: args.memory_mb };
     if args.fetch_only {
         println!("{}", engine::library(&settings).await?.display());
         return Ok(ExitCode::SUCCESS);
@@ -47,7 +48,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let password =
         password.context("set TOOLWATCH_ENGINE_PASSWORD to the password that the user `toolwatch` should have")?;
     let standalone = Standalone { password: Some(password), tcp_port: args.tcp_port, extra_config: args.extra_config };
-    let engine = Engine::start(&args.data_dir, &settings, standalone).await?;
+    let engine = Engine::start(&expand_home(&args.data_dir)?, &settings, standalone).await?;
     let mut signals = Signals::catch()?;
     println!("ClickHouse is listening on http://127.0.0.1:{}", engine.access.port);
     signals.wait().await;

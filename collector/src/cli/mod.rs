@@ -8,6 +8,7 @@ mod engine;
 mod export;
 mod lint;
 mod logging;
+mod preflight;
 mod serve;
 mod settings;
 mod sourcemaps;

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use super::preflight;
 use super::settings::ConfigArgs;
 use crate::server::Server;
 
@@ -9,7 +10,7 @@ use crate::server::Server;
 pub(super) struct Args {
     #[command(flatten)]
     settings: ConfigArgs,
-    /// Check the settings and exit
+    /// Check the settings, and what they name on this machine, and exit
     #[arg(long)]
     check: bool,
 }
@@ -17,7 +18,7 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.settings.load()?;
     if args.check {
-        config.check_exposure()?;
+        preflight::check(&config).await?;
         println!("# The settings are valid. With the defaults filled in, they are:\n{}", toml::to_string(&config)?);
     } else {
         Server::start(config).await?.run_until_signal().await?;

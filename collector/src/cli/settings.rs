@@ -3,8 +3,10 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use anyhow::Context;
+
 use super::logging::{self, LogFormat};
-use crate::config::{Config, Secret};
+use crate::config::{Config, Secret, expand_home, listen_address, refuse_placeholder};
 
 #[derive(clap::Args)]
 pub(super) struct ConfigArgs {
@@ -15,10 +17,10 @@ pub(super) struct ConfigArgs {
     #[arg(long, env = "TOOLWATCH_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// Where spans are received [default: 127.0.0.1:4318]
-    #[arg(long, env = "TOOLWATCH_INGEST_ADDR", value_name = "ADDR")]
+    #[arg(long, env = "TOOLWATCH_INGEST_ADDR", value_name = "ADDR", value_parser = listen_address)]
     ingest_addr: Option<SocketAddr>,
     /// Where the console, the API and the metrics are served [default: 127.0.0.1:9464]
-    #[arg(long, env = "TOOLWATCH_ADMIN_ADDR", value_name = "ADDR")]
+    #[arg(long, env = "TOOLWATCH_ADMIN_ADDR", value_name = "ADDR", value_parser = listen_address)]
     admin_addr: Option<SocketAddr>,
     /// Guards the admin listener; required when that is not on loopback
     #[arg(long, env = "TOOLWATCH_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
@@ -45,18 +47,34 @@ impl ConfigArgs {
 
     /// The same, with another default level.
     pub(super) fn load_logging(&self, level: &str) -> anyhow::Result<Config> {
-        let mut config = self.config.as_deref().map_or_else(|| Ok(Config::default()), Config::from_file)?;
-        // Compose and Helm pass a variable that was left unset as an empty one.
-        let secret = |flag: &Option<Secret>, file: Option<Secret>| {
-            [flag.clone(), file].into_iter().flatten().find(|secret| !secret.expose().is_empty())
+        self.put_in_force(self.read()?, level)
+    }
+
+    /// The file's settings under the flags', not yet checked.
+    pub(super) fn read(&self) -> anyhow::Result<Config> {
+        let mut config = match &self.config {
+            Some(path) => Config::from_file(&expand_home(path)?)?,
+            None => Config::default(),
         };
-        config.data_dir = self.data_dir.clone().unwrap_or(config.data_dir);
+        for (key, flag, setting) in [
+            ("admin_token", &self.admin_token, &mut config.admin_token),
+            ("clickhouse.url", &self.clickhouse_url, &mut config.clickhouse.url),
+            ("slack_webhook", &self.slack_webhook, &mut config.slack_webhook),
+        ] {
+            // Compose and Helm pass a variable that was left unset as an empty one.
+            *setting = [flag.clone(), setting.take()].into_iter().flatten().find(|secret| !secret.expose().is_empty());
+            setting.iter().try_for_each(|secret| refuse_placeholder(key, secret.expose()))?;
+        }
+        config.data_dir = expand_home(self.data_dir.as_ref().unwrap_or(&config.data_dir)).context("data_dir")?;
         config.ingest_addr = self.ingest_addr.unwrap_or(config.ingest_addr);
         config.admin_addr = self.admin_addr.unwrap_or(config.admin_addr);
-        config.admin_token = secret(&self.admin_token, config.admin_token);
-        config.clickhouse.url = secret(&self.clickhouse_url, config.clickhouse.url);
-        config.slack_webhook = secret(&self.slack_webhook, config.slack_webhook);
-        config.engine.library = self.engine_library.clone().or(config.engine.library);
+        let library = self.engine_library.as_deref().or(config.engine.library.as_deref());
+        config.engine.library = library.map(expand_home).transpose().context("engine.library")?;
+        Ok(config)
+    }
+
+    /// Checks `config` and starts the log, at `level` by default.
+    pub(super) fn put_in_force(&self, config: Config, level: &str) -> anyhow::Result<Config> {
         config.validate()?;
         logging::start(self.log_format, level, config.telemetry.otlp_endpoint.as_ref())?;
         Ok(config)

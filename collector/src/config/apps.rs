@@ -26,9 +26,11 @@ pub struct App {
     pub tools: BTreeSet<String>,
     /// Environments that do.
     pub environments: BTreeSet<String>,
+    /// Whether arguments, results and prompts from other SDKs are stored.
+    pub keep_content: bool,
     /// The app's rate limit.
     pub spans_per_second: NonZeroU32,
-    /// The rate limit of each client address.
+    /// The rate limit of each client address, which may be a backend or a proxy before many visitors.
     pub client_spans_per_second: NonZeroU32,
 }
 
@@ -40,8 +42,9 @@ impl Default for App {
             deadline_devices: DEFAULT_DEADLINE_DEVICES.into(),
             tools: BTreeSet::new(),
             environments: ["production".to_owned()].into(),
-            spans_per_second: const { NonZeroU32::new(10_000).unwrap() },
-            client_spans_per_second: const { NonZeroU32::new(200).unwrap() },
+            keep_content: false,
+            spans_per_second: const { NonZeroU32::new(20_000).unwrap() },
+            client_spans_per_second: const { NonZeroU32::new(5_000).unwrap() },
         }
     }
 }

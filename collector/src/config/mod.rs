@@ -1,25 +1,29 @@
 //! The settings: their keys, defaults and checks.
 
 mod apps;
+mod file;
+mod listeners;
 mod secret;
 mod sections;
+mod typed;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::ensure;
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub use apps::{App, DEFAULT_DEADLINE_DEVICES};
+pub use file::read_text;
+pub use listeners::{AdminAuth, listener_url};
 pub use secret::Secret;
 pub use sections::{ClickHouse, Limits, SpoolSettings, Telemetry};
+pub use typed::{expand_home, listen_address, refuse_placeholder};
 
 use crate::{alerts, engine, metrics, store};
-
-const MIN_TOKEN_LENGTH: usize = 16;
 
 /// Everything that can be set. Each field is a key of the TOML file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -28,11 +32,15 @@ pub struct Config {
     /// Holds the spool, the alert state and the embedded engine's data.
     pub data_dir: PathBuf,
     /// Where the public listener binds.
+    #[serde(deserialize_with = "typed::address")]
     pub ingest_addr: SocketAddr,
     /// Where the console, the API and the metrics are served.
+    #[serde(deserialize_with = "typed::address")]
     pub admin_addr: SocketAddr,
     /// Guards the admin listener.
     pub admin_token: Option<Secret>,
+    /// Who signs people in where there is no token.
+    pub admin_auth: AdminAuth,
     /// The address at which people open the console, for links in alerts.
     pub console_url: Option<Url>,
     /// The address at which pages reach the public listener, for the script tag.
@@ -40,7 +48,7 @@ pub struct Config {
     /// Turns on the built-in Slack alerts.
     pub slack_webhook: Option<Secret>,
     /// Proxies whose `X-Forwarded-For` is believed.
-    #[serde(deserialize_with = "sections::networks")]
+    #[serde(deserialize_with = "typed::networks")]
     pub trusted_proxies: Vec<IpNet>,
     /// An outside ClickHouse, in place of the embedded one.
     pub clickhouse: ClickHouse,
@@ -69,6 +77,7 @@ impl Default for Config {
             ingest_addr: (Ipv4Addr::LOCALHOST, 4318).into(),
             admin_addr: (Ipv4Addr::LOCALHOST, 9464).into(),
             admin_token: None,
+            admin_auth: AdminAuth::default(),
             console_url: None,
             ingest_url: None,
             slack_webhook: None,
@@ -86,40 +95,10 @@ impl Default for Config {
     }
 }
 
-/// A UTF-8 file's text, less any byte order mark.
-pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
-}
-
-/// Where a listener is reached: as configured, or else at the address that it is bound to.
-pub fn listener_url(configured: Option<&Url>, mut bound: SocketAddr) -> anyhow::Result<Url> {
-    if bound.ip().is_unspecified() {
-        bound.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    Ok(configured.cloned().map_or_else(|| format!("http://{bound}").parse(), Ok)?)
-}
-
 impl Config {
     /// Reads a TOML file.
     pub fn from_file(path: &Path) -> anyhow::Result<Self> {
-        let text = read_text(path)?;
-        // The parser's own report quotes the line and the value, which may be a secret.
-        toml::from_str(&text).map_err(|error| {
-            let start = error.span().map_or(0, |span| span.start);
-            let line = text.bytes().take(start).filter(|byte| *byte == b'\n').count();
-            let key = text.lines().nth(line).and_then(|line| line.split_once('='));
-            // On a line that is not `key = value`, what comes before an `=` may be part of a secret.
-            let is_key = |key: &&str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-            let key = key.map(|(key, _)| key.trim()).filter(is_key).map(|key| format!(" ({key})")).unwrap_or_default();
-            let cause = match error.message().rsplit_once(", expected ") {
-                Some((found, expected)) if found.starts_with("invalid type") => {
-                    format!("wrong type; expected {expected}")
-                }
-                _ => error.message().to_owned(),
-            };
-            anyhow!("{}, line {}{key}: {cause}", path.display(), line + 1)
-        })
+        file::read(path)
     }
 
     /// Refuses settings that cannot work.
@@ -132,6 +111,8 @@ impl Config {
             ("spool.max_mb", self.spool.max_mb, 1, 1 << 30),
             ("engine.memory_mb", self.engine.memory_mb, 512, 1 << 30),
             ("limits.max_connections", self.limits.max_connections as u64, 1, 1 << 20),
+            ("limits.max_request_mb", self.limits.max_request_mb as u64, 1, 1024),
+            ("limits.max_spans", self.limits.max_spans as u64, 1, 1_000_000),
             ("limits.request_timeout, in ms,", self.limits.request_timeout.as_millis() as u64, 100, 600_000),
         ] {
             ensure!((least..=most).contains(&value), "{key} is {value}; it must be from {least} to {most}");
@@ -152,26 +133,5 @@ impl Config {
             ensure!(url.as_ref().is_none_or(is_web), "{key} must begin with http:// or https://");
         }
         self.alerts.validate(&Vec::from_iter(self.apps.keys().map(String::as_str)))
-    }
-
-    /// Refuses to put a listener where it would be open to anyone.
-    pub fn check_exposure(&self) -> anyhow::Result<()> {
-        if self.apps.is_empty() && !self.ingest_addr.ip().is_loopback() {
-            bail!(
-                "ingest_addr {} is not loopback, and with no app configured anyone could write to it; \
-                 add an [apps.NAME] section with keys and origins to the file given by --config",
-                self.ingest_addr
-            );
-        }
-        match &self.admin_token {
-            None if !self.admin_addr.ip().is_loopback() => bail!(
-                "admin_addr {} is not loopback, so it needs a token; set admin_token or TOOLWATCH_ADMIN_TOKEN",
-                self.admin_addr
-            ),
-            Some(token) if token.expose().len() < MIN_TOKEN_LENGTH => {
-                bail!("admin_token is too easy to guess; use at least {MIN_TOKEN_LENGTH} random characters")
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -1,12 +1,9 @@
 //! The config file's smaller tables.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use ipnet::IpNet;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Secret;
@@ -73,14 +70,18 @@ impl Default for SpoolSettings {
 pub struct Limits {
     /// Open connections to the public listener.
     pub max_connections: usize,
+    /// The largest body, as sent and once unzipped, in MiB.
+    pub max_request_mb: usize,
+    /// The most spans in a request.
+    pub max_spans: usize,
     /// The time allowed for a request's headers, and again for its body.
-    #[serde(with = "humantime_serde")]
+    #[serde(with = "crate::duration")]
     pub request_timeout: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_connections: 2048, request_timeout: Duration::from_secs(10) }
+        Self { max_connections: 2048, max_request_mb: 32, max_spans: 20_000, request_timeout: Duration::from_secs(10) }
     }
 }
 
@@ -90,13 +91,4 @@ impl Default for Limits {
 pub struct Telemetry {
     /// The base URL of an OTLP/HTTP backend for the collector's own traces.
     pub otlp_endpoint: Option<Url>,
-}
-
-/// Networks in CIDR form, or single addresses.
-pub(super) fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
-    let network = |text: String| {
-        let parsed = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
-        parsed.ok_or_else(|| D::Error::custom(format!("{text:?} is no address or network; write \"10.0.0.0/8\"")))
-    };
-    Vec::deserialize(deserializer)?.into_iter().map(network).collect()
 }

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStringExt;
 use anyhow::Context;
 
 /// As the first argument, makes the binary an engine: the library's path and ClickHouse's own
-/// arguments follow.
+/// arguments follow. With none of those, it only tries the library.
 pub const CHILD_ARGUMENT: &str = "--internal-engine-child";
 
 /// Loads ClickHouse and runs it until its standard input closes.
@@ -29,7 +29,9 @@ pub fn run_child(mut arguments: impl Iterator<Item = OsString>) -> anyhow::Resul
         let run = library
             .get::<unsafe extern "C" fn(c_int, *mut *mut c_char) -> *mut c_void>("chdb_query_cmdline")
             .context("the engine's library is not libchdb")?;
-        run(argc, argv.as_mut_ptr());
+        if argc > 0 {
+            run(argc, argv.as_mut_ptr());
+        }
     }
     Ok(())
 }

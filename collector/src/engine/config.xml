@@ -1,6 +1,6 @@
 <!-- Written by Toolwatch at every start. -->
 <clickhouse>
-    <users_config>{users}</users_config>
+    <users_config>users.xml</users_config>
     <max_server_memory_usage>{memory}</max_server_memory_usage>
     <mark_cache_size>67108864</mark_cache_size>
     <index_mark_cache_size>33554432</index_mark_cache_size>

@@ -13,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha512};
 use tokio::process::Command;
 
-use super::Settings;
+use super::{CHILD_ARGUMENT, Settings};
 
 const VERSION: &str = "26.7.3-stable.1";
 const LIBRARY: &str = "libchdb.so";
@@ -41,6 +41,30 @@ fn build(os: &str, arch: &str, glibc: bool) -> anyhow::Result<Build> {
     Ok(Build { package: format!("@chdb/lib-{platform}@{VERSION}"), integrity })
 }
 
+/// This platform's build, and the folder that it is kept in.
+fn pinned() -> anyhow::Result<(Build, PathBuf)> {
+    let build = build(std::env::consts::OS, std::env::consts::ARCH, cfg!(target_env = "gnu"))?;
+    let cache = dirs::cache_dir().ok_or_else(|| anyhow!("this user has no cache folder; set HOME, or {ELSEWHERE}"))?;
+    Ok((build, cache.join("toolwatch").join(format!("engine-{VERSION}"))))
+}
+
+/// Fails if a named library does not load, or if the pinned one could not be fetched. It fetches nothing.
+pub async fn check(settings: &Settings) -> anyhow::Result<()> {
+    if settings.library.is_none() {
+        let (_, dir) = pinned()?;
+        ensure!(
+            dir.join(LIBRARY).exists() || which::which("npm").is_ok(),
+            "there is no npm to fetch the embedded ClickHouse with; install Node.js, or {ELSEWHERE}"
+        );
+        return Ok(());
+    }
+    let library = library(settings).await?;
+    let tried = Command::new(std::env::current_exe()?).arg(CHILD_ARGUMENT).arg(library).output().await?;
+    let said = String::from_utf8_lossy(&tried.stderr);
+    ensure!(tried.status.success(), "engine.library (--engine-library): {}", said.trim().trim_start_matches("error: "));
+    Ok(())
+}
+
 /// The library's path, after fetching it into the user's cache folder if need be.
 pub async fn library(settings: &Settings) -> anyhow::Result<PathBuf> {
     if let Some(path) = &settings.library {
@@ -48,9 +72,7 @@ pub async fn library(settings: &Settings) -> anyhow::Result<PathBuf> {
             .canonicalize()
             .with_context(|| format!("engine.library (--engine-library): cannot open {}", path.display()));
     }
-    let build = build(std::env::consts::OS, std::env::consts::ARCH, cfg!(target_env = "gnu"))?;
-    let cache = dirs::cache_dir().ok_or_else(|| anyhow!("this user has no cache folder; set HOME, or {ELSEWHERE}"))?;
-    let dir = cache.join("toolwatch").join(format!("engine-{VERSION}"));
+    let (build, dir) = pinned()?;
     let library = dir.join(LIBRARY);
     if !library.exists() {
         fs::create_dir_all(&dir).with_context(|| format!("cannot create {}; {ELSEWHERE}", dir.display()))?;

@@ -1,7 +1,6 @@
 //! The files in the engine's folder, which only its owner can open.
 
 use std::fs;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context;
@@ -22,7 +21,7 @@ pub struct Access {
 
 fn random_password() -> anyhow::Result<String> {
     let mut bytes = [0; 24];
-    fs::File::open("/dev/urandom")?.read_exact(&mut bytes)?;
+    getrandom::fill(&mut bytes)?;
     Ok(hex::encode(bytes))
 }
 
@@ -56,17 +55,14 @@ pub(super) fn write(dir: &Path, access: &Access, memory_mb: u64, extra_config: O
         .replace("{query_memory}", &(memory_mb << 19).to_string())
         .replace("{writer}", &digest(&access.writer))
         .replace("{reader}", &digest(&access.reader));
-    let users_path = dir.join("users.xml");
-    let config = include_str!("config.xml")
-        .replace("{memory}", &(memory_mb << 20).to_string())
-        .replace("{users}", &users_path.to_string_lossy().replace('&', "&amp;").replace('<', "&lt;"));
+    let config = include_str!("config.xml").replace("{memory}", &(memory_mb << 20).to_string());
     let extra = match extra_config {
         Some(path) => fs::read(path).with_context(|| format!("cannot read {}", path.display()))?,
         None => b"<clickhouse/>".to_vec(),
     };
     fs::create_dir_all(dir.join("config.d"))?;
     fs::write(dir.join("config.d/extra.xml"), extra)?;
-    fs::write(users_path, users)?;
+    fs::write(dir.join("users.xml"), users)?;
     fs::write(dir.join("config.xml"), config)?;
     Ok(fs::write(dir.join(ACCESS), serde_json::to_vec(access)?)?)
 }

@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 pub use child::{CHILD_ARGUMENT, run_child};
-pub use fetch::library;
+pub use fetch::{check, library};
 pub use files::Access;
 use process::{Launch, Process, SILENCE_TIMEOUT};
 

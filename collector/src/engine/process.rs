@@ -112,7 +112,8 @@ impl Launch {
 
         let mut command = Command::new(&self.program);
         command.arg(CHILD_ARGUMENT).arg(&self.library).arg("clickhouse");
-        command.arg(format!("--config-file={}", self.dir.join("config.xml").display()));
+        // This, and `users.xml` in it, start from the working folder: a whole path with a backslash is misread.
+        command.arg("--config-file=config.xml");
         command.arg(format!("--path={}", self.dir.join("data").display()));
         command.arg(format!("--http_port={}", self.access.port));
         command.args(self.tcp_port.map(|port| format!("--tcp_port={port}")));

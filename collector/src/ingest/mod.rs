@@ -3,7 +3,6 @@
 mod body;
 mod export;
 mod gate;
-mod listener;
 mod refusal;
 mod sdk;
 
@@ -18,7 +17,6 @@ use tokio::sync::Semaphore;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use gate::Gate;
-pub use listener::serve;
 
 use crate::config::Config;
 use crate::metrics::Metrics;

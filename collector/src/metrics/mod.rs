@@ -2,6 +2,7 @@
 
 mod capped;
 mod families;
+mod refusals;
 mod sample;
 mod tools;
 
@@ -13,6 +14,8 @@ use prometheus::core::Collector;
 use prometheus::{Gauge, Histogram, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder, histogram_opts};
 use strum::IntoEnumIterator;
 
+use refusals::Refusals;
+pub use refusals::{Example, Misnamed, RefusalReason, Refused};
 use sample::Fact;
 pub use sample::Sample;
 use tools::ToolSeries;
@@ -43,6 +46,9 @@ pub struct Metrics {
     spool_age: Gauge,
     dropped: IntCounterVec,
     requests: IntCounterVec,
+    refused: IntCounterVec,
+    refusals: Mutex<Refusals>,
+    cut: IntCounter,
     accepted: IntCounter,
     stored: IntCounter,
     insert_duration: Histogram,
@@ -73,6 +79,8 @@ impl Metrics {
         let labelled = |name, help, label| register(r, IntCounterVec::new(Opts::new(name, help), &[label]));
         let insert_duration =
             histogram_opts!("toolwatch_insert_duration_seconds", "How long it took to store one batch.");
+        let refused =
+            Opts::new("toolwatch_ingest_refused_total", "Exports refused for their origin, key, app or rate.");
         let metrics = Self {
             tools: Mutex::new(ToolSeries::new(caps, known)),
             spool,
@@ -90,6 +98,12 @@ impl Metrics {
                 "reason",
             )?,
             requests: labelled("toolwatch_ingest_requests_total", "Exports, by the status of the reply.", "code")?,
+            refused: register(r, IntCounterVec::new(refused, &["app", "reason"]))?,
+            refusals: Mutex::default(),
+            cut: counter(
+                "toolwatch_attributes_cut_total",
+                "Attributes, events, links and nested values past a limit.",
+            )?,
             accepted: counter("toolwatch_spans_accepted_total", "Spans written to the spool.")?,
             stored: counter("toolwatch_spans_stored_total", "Spans written to ClickHouse.")?,
             insert_duration: register(r, Histogram::with_opts(insert_duration))?,
@@ -133,6 +147,36 @@ impl Metrics {
     /// Counts a reply to an export.
     pub fn replied(&self, status: &str) {
         self.requests.with_label_values(&[status]).inc();
+    }
+
+    /// Counts the attributes, events, links and nested values that were cut from spans.
+    pub fn cut(&self, count: u64) {
+        self.cut.inc_by(count);
+    }
+
+    fn ledger(&self) -> MutexGuard<'_, Refusals> {
+        self.refusals.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Counts an export that was refused. `app` is a configured one, or empty.
+    pub fn refused(&self, app: &str, reason: RefusalReason, detail: &str) {
+        self.refused.with_label_values(&[app, reason.into()]).inc();
+        self.ledger().refuse(app, reason, detail, jiff::Timestamp::now());
+    }
+
+    /// Notes that a page with the key of `app` called itself `name`.
+    pub fn misnamed(&self, app: &str, name: &str) {
+        self.ledger().misname(app, name, jiff::Timestamp::now());
+    }
+
+    /// The refusals since the start, by app and reason.
+    pub fn refusals(&self) -> Vec<Refused> {
+        self.ledger().refused()
+    }
+
+    /// The wrong app names since the start, by app.
+    pub fn misnamings(&self) -> Vec<Misnamed> {
+        self.ledger().misnamed()
     }
 
     /// Counts spans that ClickHouse holds.

@@ -31,7 +31,7 @@ pub struct Caps {
     /// Tools of an app in one environment.
     pub max_tools: usize,
     /// How long a series outlives its last use. The default outlasts the longest alert window.
-    #[serde(with = "humantime_serde")]
+    #[serde(with = "crate::duration")]
     pub idle_expiry: Duration,
 }
 

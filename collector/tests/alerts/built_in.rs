@@ -8,8 +8,7 @@ use crate::slack::{SECRET, Slack, assert_holds};
 use crate::support::{Collector, call, eventually, export, free_port, toolwatch};
 use crate::traffic::{fail, recover, send};
 
-pub(crate) const QUICK: &str =
-    "console_url = 'https://watch.example/base/'\n[alerts]\ninterval = '200ms'\nresolve_after = '1s'\n";
+pub(crate) const QUICK: &str = "console_url = 'https://watch.example/base/'\nadmin_auth = 'proxy'\n[alerts]\ninterval = '200ms'\nresolve_after = '1s'\n";
 
 /// Messages go out in order, so once a tool that failed later is announced, anything owed before it has arrived.
 fn messages_so_far(collector: &Collector, slack: &Slack, marker: &str) -> Vec<String> {

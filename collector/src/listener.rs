@@ -1,0 +1,193 @@
+//! The accept loop of both listeners. `axum::serve` bounds neither connections nor the time that headers may take.
+//!
+//! - Connections never take the file descriptors that the spool and ClickHouse need.
+//! - At the limit, the connection that has been idle longest gives its place to a new one.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use hyper::Request;
+use hyper::body::Incoming;
+use hyper::header::{CONNECTION, HeaderValue};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
+
+use crate::config::Limits;
+
+/// Also the most that a request's headers may hold.
+const CONNECTION_BUFFER: usize = 32 << 10;
+/// A connection of this age is asked to close, and is cut if it does not: hyper would wait for ever
+/// on a client that reads no replies.
+const CONNECTION_LIFE: Duration = Duration::from_secs(300);
+/// Open files that are left for everything but the listeners.
+const RESERVED_FILES: usize = 256;
+const MAX_ADMIN_CONNECTIONS: usize = 512;
+const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\n\
+    access-control-allow-origin: *\r\naccess-control-expose-headers: retry-after\r\n\
+    content-type: text/plain\r\ncontent-length: 21\r\n\r\ntoo many connections\n";
+
+/// How one listener treats its connections.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    max_connections: usize,
+    header_timeout: Duration,
+    life: Duration,
+    /// Whether a request is finished even if its sender hangs up, as a page that is closing may.
+    outlives_sender: bool,
+}
+
+impl Policy {
+    /// The public and the admin listener's. It raises the limit on open files as far as it goes, and shares that out.
+    pub fn both(limits: &Limits) -> (Self, Self) {
+        let most = getrlimit(Resource::Nofile).maximum;
+        _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
+        let files = getrlimit(Resource::Nofile).current.map_or(usize::MAX, |files| files as usize);
+        let spare = files.saturating_sub(RESERVED_FILES).max(files / 2);
+        let admin = (spare / 6).min(MAX_ADMIN_CONNECTIONS);
+        let public = limits.max_connections.min(spare - admin);
+        if public < limits.max_connections {
+            tracing::info!(files, connections = public, "the limit on open files lowers limits.max_connections");
+        }
+        let policy = |max_connections, outlives_sender| Self {
+            max_connections,
+            header_timeout: limits.request_timeout,
+            life: CONNECTION_LIFE,
+            outlives_sender,
+        };
+        (policy(public, true), policy(admin, false))
+    }
+}
+
+/// The connections that have no request in hand, longest idle first, each with the means to cut it.
+#[derive(Default)]
+struct Idle(Mutex<BTreeMap<(Instant, u64), CancellationToken>>);
+
+impl Idle {
+    fn queue(&self) -> MutexGuard<'_, BTreeMap<(Instant, u64), CancellationToken>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One connection's place among the idle ones.
+struct Place {
+    idle: Arc<Idle>,
+    id: u64,
+    since: Mutex<Instant>,
+    cut: CancellationToken,
+}
+
+impl Place {
+    fn set_idle(&self, is_idle: bool) {
+        let (mut since, mut queue) = (self.since.lock().unwrap_or_else(PoisonError::into_inner), self.idle.queue());
+        queue.remove(&(*since, self.id));
+        if is_idle {
+            *since = Instant::now();
+            queue.insert((*since, self.id), self.cut.clone());
+        }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.set_idle(false);
+    }
+}
+
+/// Serves `router` until `stop`, then lets the requests in flight finish. Each request carries its
+/// peer's `IpAddr` as an extension.
+pub async fn serve(listener: TcpListener, router: Router, policy: Policy, stop: CancellationToken) {
+    let (slots, idle) = (Arc::new(Semaphore::new(policy.max_connections)), Arc::<Idle>::default());
+    let connections = GracefulShutdown::new();
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(policy.header_timeout).max_buf_size(CONNECTION_BUFFER);
+    http.half_close(policy.outlives_sender);
+
+    for id in 0.. {
+        let Some(accepted) = stop.run_until_cancelled(listener.accept()).await else { break };
+        let Ok((stream, peer)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
+        else {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        if slots.available_permits() == 0 {
+            let Some((_, longest_idle)) = idle.queue().pop_first() else {
+                _ = stream.into_std().and_then(|mut stream| stream.write(TOO_MANY));
+                continue;
+            };
+            longest_idle.cancel();
+        }
+        let Ok(slot) = slots.clone().acquire_owned().await else { break };
+        _ = stream.set_nodelay(true);
+        let (router, opened, cut) = (router.clone(), Instant::now(), CancellationToken::new());
+        let place = Arc::new(Place { idle: idle.clone(), id, since: Mutex::new(opened), cut: cut.clone() });
+        place.set_idle(true);
+        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(peer.ip());
+            let (router, place) = (router.clone(), place.clone());
+            async move {
+                place.set_idle(false);
+                let Ok(mut reply) = router.oneshot(request).await;
+                place.set_idle(true);
+                if opened.elapsed() > policy.life {
+                    reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                }
+                Ok::<_, std::convert::Infallible>(reply)
+            }
+        });
+        let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
+        tokio::spawn(async move {
+            cut.run_until_cancelled(tokio::time::timeout(policy.life + 6 * policy.header_timeout, connection)).await;
+            drop(slot);
+        });
+    }
+    drop(listener);
+    _ = tokio::time::timeout(Duration::from_secs(5), connections.shutdown()).await;
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::routing::get;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpStream;
+
+    use super::*;
+
+    /// All that a new connection is sent, until the listener closes it.
+    async fn exchange(life: Duration, paths: [&str; 2]) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let requests = paths.map(|path| format!("GET {path} HTTP/1.1\r\n\r\n")).concat();
+        client.write_all(requests.as_bytes()).await.unwrap();
+
+        let router = Router::new().route("/", get("answer")).route("/stuck", get(std::future::pending::<()>));
+        let policy =
+            Policy { max_connections: 1, header_timeout: Duration::from_millis(500), life, outlives_sender: true };
+        tokio::spawn(serve(listener, router, policy, CancellationToken::new()));
+        let mut replies = String::new();
+        let read = tokio::time::timeout(Duration::from_secs(60), client.read_to_string(&mut replies));
+        _ = read.await.expect("the connection stayed open");
+        replies
+    }
+
+    #[tokio::test]
+    async fn only_an_old_connection_is_asked_to_close() {
+        for (life, answers, closes) in [(CONNECTION_LIFE, 2, false), (Duration::ZERO, 1, true)] {
+            let replies = exchange(life, ["/", "/"]).await;
+            assert_eq!((replies.matches("answer").count(), replies.contains("connection: close")), (answers, closes));
+        }
+    }
+
+    #[tokio::test]
+    async fn an_old_connection_that_does_not_finish_is_cut() {
+        assert_eq!(exchange(Duration::ZERO, ["/stuck", "/"]).await, "");
+    }
+}
