@@ -1,8 +1,10 @@
-// Builds the console, the sample app and check's page script into the collector crate, which embeds them.
+// Builds the console, the sample app and check's page script into the collector crate, which embeds them,
+// and the console's types from the OpenAPI document.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
+import openapiTS, { astToString } from "openapi-typescript";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
 
@@ -37,8 +39,15 @@ export function buildAssets() {
   });
 }
 
+/** The API's types, as `{ path, text }`. */
+export async function buildApiTypes() {
+  const types = await openapiTS(new URL("../../docs/openapi.json", import.meta.url), { rootTypes: true, rootTypesNoSchemaPrefix: true });
+  const notice = "// Generated from docs/openapi.json by `npm run build`. Do not edit.";
+  return { path: join(root, "console/src/generated/openapi.d.ts"), text: `${notice}\n${astToString(types)}` };
+}
+
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const { path, text } of buildAssets()) {
+  for (const { path, text } of [await buildApiTypes(), ...buildAssets()]) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   }

@@ -4,32 +4,18 @@ mod api;
 mod console;
 mod guard;
 mod health;
+mod state;
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
-use url::Url;
 
-use crate::alerts::{self, Alerts};
-use crate::config::Config;
+pub use self::state::State;
+use crate::alerts;
 use crate::metrics::Metrics;
 use crate::pipeline::Readiness;
-use crate::store::Store;
-
-/// What the API reads from.
-#[derive(Clone)]
-pub struct State {
-    /// The stored data.
-    pub store: Store,
-    /// The built-in evaluator.
-    pub alerts: Alerts,
-    /// The settings.
-    pub config: Arc<Config>,
-    /// Where pages reach the public listener.
-    pub ingest_url: Url,
-}
 
 /// The admin routes. All but the two health checks are guarded.
 pub fn router(state: State, metrics: Arc<Metrics>, readiness: Readiness) -> Router {

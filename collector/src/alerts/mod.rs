@@ -21,6 +21,7 @@ mod slack;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
@@ -55,7 +56,7 @@ pub struct Context {
 }
 
 /// A rule that is tripped now.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Firing {
     /// The rule's name, which is also its anchor in the runbooks.
     pub rule: String,
@@ -68,6 +69,7 @@ pub struct Firing {
     /// The measured figure against its threshold.
     pub summary: String,
     /// When the incident began.
+    #[schemars(with = "String")]
     pub since: jiff::Timestamp,
 }
 

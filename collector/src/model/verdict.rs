@@ -7,7 +7,7 @@ macro_rules! vocabulary {
     ($(#[$doc:meta])* $name:ident { $($variants:tt)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[derive(Display, EnumCount, EnumIter, EnumString, IntoStaticStr)]
+        #[derive(Display, EnumCount, EnumIter, EnumString, IntoStaticStr, schemars::JsonSchema)]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         pub enum $name { $($variants)* }

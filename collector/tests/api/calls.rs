@@ -88,7 +88,7 @@ fn a_bad_request_gets_a_400_that_names_the_parameter() {
         ("calls?error_group=1", "error_group:"),
         ("calls?app=a&app=b", "app: given twice"),
         ("tools?sinse=1h", "sinse: no such parameter"),
-        ("series?latency=no", "latency: \"no\" is not true or false"),
+        ("series?latency=no", "latency:"),
         ("tool?app=shop", "tool: required"),
         ("traces/abc", "trace_id: \"abc\" is not 32 hex digits"),
     ] {

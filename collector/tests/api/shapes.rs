@@ -1,32 +1,22 @@
-//! The API is a public surface: a field may be added to the snapshot, but none may change or leave.
-
-use std::collections::BTreeSet;
+//! Every route answers as the OpenAPI document says, on one server and on a cluster.
 
 use serde_json::{Value, json};
 
 use crate::support::{Collector, Engine, Reply, call, client, eventually, export};
 use crate::{late_result, minutes, registration, store, store_from};
 
-/// Objects whose keys are the sender's own.
-const OPEN: [&str; 4] = ["attributes", "resource", "descriptor", "meta_receives"];
-
-fn describe(path: &str, value: &Value, lines: &mut BTreeSet<String>) {
-    let kind = match value {
-        Value::Array(items) => return items.iter().for_each(|item| describe(&format!("{path}[]"), item, lines)),
-        Value::Object(fields) if !OPEN.iter().any(|name| path.ends_with(name)) => {
-            return fields.iter().for_each(|(name, field)| describe(&format!("{path}.{name}"), field, lines));
-        }
-        Value::Null => return,
-        Value::Object(_) => "object",
-        Value::String(_) => "string",
-        Value::Number(_) => "number",
-        Value::Bool(_) => "boolean",
-    };
-    lines.insert(format!("{path}: {kind}"));
+#[test]
+fn the_committed_openapi_document_is_the_one_that_is_served() {
+    // The document needs no database.
+    let nowhere = format!("http://127.0.0.1:{}", crate::support::free_port());
+    let collector = Collector::start_in(tempfile::tempdir().unwrap(), "", &["--clickhouse-url", &nowhere]);
+    let served = format!("{:#}\n", collector.api("/api/v1/openapi.json"));
+    // If this fails, run scripts/update-api.
+    expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/openapi.json")].assert_eq(&served);
 }
 
-/// Stores a little of everything, and lists each field of each route's answer with its type.
-fn shapes(collector: &Collector) -> String {
+/// Stores a little of everything, asks every route that the document lists, and validates each answer.
+fn every_answer_fits_the_document(collector: &Collector) {
     let descriptor = |text| registration(&json!({ "name": "buy", "description": text }));
     let bad_input = call("buy").attr("toolwatch.validation", "failed");
     store(collector, "1", [descriptor("Buys.").ago(minutes(90)), bad_input.ago(minutes(90))]);
@@ -41,38 +31,46 @@ fn shapes(collector: &Collector) -> String {
     );
 
     let group = collector.api("/api/v1/errors")["errors"][0]["group"].clone();
-    let mut lines = BTreeSet::new();
-    for (name, route) in [
-        ("apps", "apps".into()),
-        ("calls", "calls?limit=1".into()),
-        ("error", format!("errors/{}", group.as_str().unwrap())),
-        ("errors", "errors".into()),
-        ("findings", "findings".into()),
-        ("releases", "releases".into()),
-        ("series", "series".into()),
-        ("session", "sessions/s".into()),
-        ("tool", "tool?app=shop&tool=buy".into()),
-        ("tools", "tools".into()),
-        ("trace", format!("traces/{}", failure["traceId"].as_str().unwrap())),
-        ("visits", "visits".into()),
-    ] {
-        describe(&format!("{name} "), &collector.api(&format!("/api/v1/{route}")), &mut lines);
+    let document = collector.api("/api/v1/openapi.json");
+    let example = |name: &str| match name {
+        "app" => json!("shop"),
+        "tool" => json!("buy"),
+        "release" => json!("1"),
+        "session" => json!("s"),
+        "group" => group.clone(),
+        "trace_id" => failure["traceId"].clone(),
+        _ => panic!("this test needs an example of the parameter {name}"),
+    };
+    let paths = document["paths"].as_object().unwrap();
+    assert!(paths.contains_key("/api/v1/calls"), "{document}");
+    for (path, operation) in paths.iter().filter_map(|(path, item)| Some((path, item.get("get")?))) {
+        let mut url = format!("{path}?");
+        for parameter in operation["parameters"].as_array().into_iter().flatten().filter(|one| one["required"] == true)
+        {
+            let name = parameter["name"].as_str().unwrap();
+            let Value::String(value) = example(name) else { panic!("no {name} was stored") };
+            let in_path = parameter["in"] == "path";
+            url = if in_path { url.replace(&format!("{{{name}}}"), &value) } else { format!("{url}&{name}={value}") };
+        }
+        let answer = &operation["responses"]["200"]["content"]["application/json"]["schema"];
+        let schema = json!({ "allOf": [answer], "components": document["components"] });
+        if let Err(error) = jsonschema::validate(&schema, &collector.api(&url)) {
+            panic!("{url}: {error}");
+        }
     }
-    assert_eq!(collector.api("/api/v1/alerts"), json!({ "alerts": [] }));
-    Vec::from_iter(lines).join("\n")
 }
 
 #[test]
-fn every_route_keeps_its_fields_and_their_types() {
-    insta::assert_snapshot!(shapes(&Collector::start("")));
+fn every_route_answers_as_the_document_says() {
+    every_answer_fits_the_document(&Collector::start(""));
 }
 
 #[test]
 fn a_cluster_answers_every_route_and_a_replayed_insert_doubles_no_rollup() {
     let ([first, second], config) = Engine::two_shards();
     let collector = Collector::start_with(&config, &["--clickhouse-url", &first.url]);
-    let pinned = include_str!("snapshots/api__shapes__every_route_keeps_its_fields_and_their_types.snap");
-    assert_eq!(shapes(&collector), pinned.rsplit("---\n").next().unwrap().trim());
+    every_answer_fits_the_document(&collector);
+    assert_eq!(collector.api("/api/v1/tool?app=shop&tool=buy")["descriptors"][0]["releases"], json!(["2"]));
 
     let maps = "/api/v1/sourcemaps?app=shop&release=1";
     let upload = client().put(format!("{}{maps}&file=a.js", collector.admin));

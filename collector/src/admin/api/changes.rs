@@ -1,11 +1,13 @@
 //! The differences between two versions of a descriptor.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 /// One value that was added, removed or replaced.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Change {
+    /// A JSON pointer.
     path: String,
     before: Option<Value>,
     after: Option<Value>,

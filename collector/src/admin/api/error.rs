@@ -1,11 +1,24 @@
 //! Every way in which an API request fails, and its status.
 
+use aide::OperationOutput;
+use aide::generate::GenContext;
+use aide::openapi::{self, Operation};
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::store;
+
+/// What every handler returns.
+pub(super) type Answer<T> = Result<Json<T>, ApiError>;
+
+/// Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer.
+#[derive(Serialize, JsonSchema)]
+struct Failure {
+    error: String,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum ApiError {
@@ -33,6 +46,17 @@ impl IntoResponse for ApiError {
         if status.is_server_error() {
             tracing::warn!(error = %self, "an API request failed");
         }
-        (status, Json(json!({ "error": self.to_string() }))).into_response()
+        (status, Json(Failure { error: self.to_string() })).into_response()
+    }
+}
+
+impl OperationOutput for ApiError {
+    type Inner = ();
+
+    fn inferred_responses(
+        context: &mut GenContext,
+        operation: &mut Operation,
+    ) -> Vec<(Option<u16>, openapi::Response)> {
+        Vec::from_iter(Json::<Failure>::operation_response(context, operation).map(|response| (None, response)))
     }
 }

@@ -2,37 +2,97 @@
 
 use axum::Json;
 use axum::extract::{self, Path};
-use jiff::SignedDuration;
-use serde_json::json;
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::params::{self, Params};
-use super::stack::Resolver;
-use super::{Answer, ApiError, State};
+use super::error::{Answer, ApiError};
+use super::filters::Filtered;
+use super::params::{GroupId, Limit, OutcomeList};
+use super::stack::{Frame, Resolver};
+use crate::admin::state::State;
 use crate::model::Outcome;
-use crate::store::read::{CallFilter, Scope};
+use crate::store::read::{Call, CallFilter, ErrorGroup, Scope};
 
 const RECENT_CALLS: usize = 10;
 
-pub(super) async fn list(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let scope = params.scope()?;
-    let mut outcomes = params.outcomes()?;
-    let limit = params.limit(50, 1000)?;
-    params.finish()?;
+/// The steps of a `trend`.
+#[derive(Serialize, JsonSchema)]
+struct Steps {
+    /// When the first step begins; null for a range with no steps.
+    #[schemars(with = "Option<String>")]
+    start: Option<Timestamp>,
+    step_seconds: i64,
+}
+
+impl Steps {
+    fn of(scope: &Scope) -> Self {
+        let start = scope.steps().next().and_then(|second| Timestamp::from_second(second).ok());
+        Self { start, step_seconds: scope.step_seconds() }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListParams {
+    /// One outcome, or several with commas between them. By default all but `cancelled` and `abandoned`.
+    #[serde(default)]
+    #[schemars(with = "String")]
+    outcome: OutcomeList,
+    #[serde(default)]
+    limit: Limit<50, 1000>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ErrorList {
+    /// Failures first and `handled` last, each commonest first.
+    errors: Vec<ErrorGroup>,
+    #[serde(flatten)]
+    steps: Steps,
+}
+
+pub(super) async fn list(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, params): Filtered<ListParams>,
+) -> Answer<ErrorList> {
+    let OutcomeList(mut outcomes) = params.outcome;
     if outcomes.is_empty() {
         outcomes.extend(Outcome::iter().filter(|outcome| !matches!(outcome, Outcome::Cancelled | Outcome::Abandoned)));
     }
-    let errors = state.store.error_groups(&scope, &outcomes, 0, limit).await?;
-    Ok(Json(json!({ "errors": errors, "start": start(&scope), "step_seconds": scope.step_seconds() })))
+    let errors = state.store.error_groups(&scope, &outcomes, 0, params.limit.0).await?;
+    Ok(Json(ErrorList { errors, steps: Steps::of(&scope) }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct GroupPath {
+    group: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ErrorDetail {
+    error: ErrorGroup,
+    #[serde(flatten)]
+    steps: Steps,
+    /// That of the newest among `calls` that has one.
+    stack: Option<Stack>,
+    /// The ten latest.
+    calls: Vec<Call>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Stack {
+    release: String,
+    /// As the device sent it.
+    text: String,
+    frames: Vec<Frame>,
 }
 
 pub(super) async fn detail(
     extract::State(state): extract::State<State>,
-    Path(group): Path<String>,
-    params: Params,
-) -> Answer {
-    let error_group = params::error_group("group", &group)?;
-    let scope = params.into_scope()?;
+    Path(GroupPath { group }): Path<GroupPath>,
+    Filtered(scope, _): Filtered,
+) -> Answer<ErrorDetail> {
+    let GroupId(error_group) = group.clone().try_into().map_err(|why| ApiError::BadRequest(format!("group: {why}")))?;
     let Some(error) = state.store.error_groups(&scope, &[], error_group, 1).await?.pop() else {
         return Err(ApiError::NotFound(format!("error group {group} has no calls in this range")));
     };
@@ -45,18 +105,7 @@ pub(super) async fn detail(
     let mut stack = None;
     if let Some((call, text)) = sample {
         let frames = Resolver::new(&state.store).frames(&call.app, &call.release, text).await?;
-        stack = Some(json!({ "release": call.release, "text": text, "frames": frames }));
+        stack = Some(Stack { release: call.release.clone(), text: text.clone(), frames });
     }
-    Ok(Json(json!({
-        "error": error,
-        "start": start(&scope),
-        "step_seconds": scope.step_seconds(),
-        "stack": stack,
-        "calls": calls,
-    })))
-}
-
-/// When the first step of a trend begins.
-fn start(scope: &Scope) -> Option<jiff::Timestamp> {
-    jiff::Timestamp::from_second(scope.steps().next()?).ok()
+    Ok(Json(ErrorDetail { error, steps: Steps::of(&scope), stack, calls }))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::tools::{Activity, whole};
+use super::activity::{Activity, whole};
 use crate::lint::{self, Descriptor, Finding, Traffic};
 use crate::store::read::{DescriptorVersion, ToolEvents, Totals};
 

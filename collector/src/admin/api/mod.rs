@@ -1,51 +1,71 @@
-//! The JSON API under `/api/v1`. Its routes and shapes are in docs/api.md.
+//! The JSON API under `/api/v1`.
+//!
+//! A handler's signature is its contract: the OpenAPI document is derived from the parameters that
+//! it takes and the type that it answers with, and the console's types from that document.
 
+mod activity;
 mod calls;
 mod changes;
 mod error;
 mod errors;
+mod filters;
 mod findings;
+mod openapi;
 mod overview;
 mod params;
 mod releases;
 mod significance;
 mod source_maps;
 mod stack;
+mod tool;
 mod tools;
 
-use axum::Router;
+use aide::axum::ApiRouter;
+use aide::axum::routing::{get_with, put_with};
+use aide::transform::TransformOperation;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderValue, header};
-use axum::routing::get;
+use axum::routing::any;
+use axum::{Extension, Router};
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use self::error::ApiError;
-use super::State;
+use super::state::State;
 
-type Answer = Result<axum::Json<serde_json::Value>, ApiError>;
+/// Every route. Add one with `api_route`, which also enters it in the document.
+fn routes() -> ApiRouter<State> {
+    ApiRouter::new()
+        .api_route("/calls", get_with(calls::list, named("list_calls", "Calls, newest first")))
+        .api_route("/traces/{trace_id}", get_with(calls::trace, named("get_trace", "The spans of one trace")))
+        .api_route("/sessions/{session}", get_with(calls::session, named("get_session", "The spans of one visit")))
+        .api_route("/tools", get_with(tools::list, named("list_tools", "Tools, most harmful first")))
+        .api_route("/tool", get_with(tool::detail, named("get_tool", "One tool in depth")))
+        .api_route("/findings", get_with(tools::findings, named("list_findings", "Faults that no error reports")))
+        .api_route("/series", get_with(overview::series, named("get_series", "Outcomes and latency over time")))
+        .api_route("/visits", get_with(overview::visits, named("count_visits", "Visits, by how far they came")))
+        .api_route("/alerts", get_with(overview::alerts, named("list_alerts", "The alerts that are firing")))
+        .api_route("/apps", get_with(overview::apps, named("list_apps", "Apps, and how a page connects")))
+        .api_route("/errors", get_with(errors::list, named("list_errors", "Error groups, failures first")))
+        .api_route("/errors/{group}", get_with(errors::detail, named("get_error", "One error group in depth")))
+        .api_route("/releases", get_with(releases::list, named("list_releases", "Each release against the last")))
+        .api_route("/sourcemaps", get_with(source_maps::list, named("list_source_maps", "A release's source maps")))
+        .api_route("/sourcemaps", put_with(source_maps::upload, named("put_source_map", "Upload a source map")))
+        .api_route("/openapi.json", get_with(openapi::serve, named("get_openapi", "This document")))
+}
+
+fn named(id: &'static str, summary: &'static str) -> impl FnOnce(TransformOperation) -> TransformOperation {
+    move |operation| operation.id(id).summary(summary)
+}
 
 /// The routes, for the admin listener to guard.
 pub(super) fn router(state: State) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
-    let routes = Router::new()
-        .route("/calls", get(calls::list))
-        .route("/traces/{trace_id}", get(calls::trace))
-        .route("/sessions/{session}", get(calls::session))
-        .route("/tools", get(tools::list))
-        .route("/tool", get(tools::detail))
-        .route("/findings", get(tools::findings))
-        .route("/series", get(overview::series))
-        .route("/visits", get(overview::visits))
-        .route("/alerts", get(overview::alerts))
-        .route("/apps", get(overview::apps))
-        .route("/errors", get(errors::list))
-        .route("/errors/{group}", get(errors::detail))
-        .route("/releases", get(releases::list))
-        .route("/sourcemaps", get(source_maps::list).put(source_maps::upload))
-        .fallback(async || ApiError::NotFound("there is no such route in the API".into()))
-        .layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
-        .layer(always(header::CACHE_CONTROL, "no-store"))
-        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        .with_state(state);
-    Router::new().nest("/api/v1", routes)
+    let (routes, document) = openapi::describe(|| ApiRouter::new().nest("/api/v1", routes()));
+    routes
+        .route("/api/{*unknown}", any(async || ApiError::NotFound("there is no such route in the API".into())))
+        .route_layer(Extension(document))
+        .route_layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
+        .route_layer(always(header::CACHE_CONTROL, "no-store"))
+        .route_layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .with_state(state)
 }

@@ -1,38 +1,73 @@
 //! What the overview shows beside the tools.
 
 use axum::{Json, extract};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::error::Answer;
+use super::filters::{AppFilters, Filtered};
 use super::params::Params;
-use super::{Answer, State};
+use crate::admin::state::State;
+use crate::alerts::Firing;
+use crate::store::read::{KnownApp, Point, Visits};
 
-pub(super) async fn series(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let latency = params.optional("latency").map_or(Ok(true), |value| {
-        value.parse().map_err(|_| super::params::invalid("latency", &value, "true or false"))
-    })?;
-    let scope = params.into_scope()?;
-    let points = state.store.series(&scope, latency).await?;
-    Ok(Json(json!({ "step_seconds": scope.step_seconds(), "points": points })))
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SeriesParams {
+    /// `false` is quicker, and leaves the percentiles null.
+    latency: Option<bool>,
 }
 
-pub(super) async fn visits(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let scope = params.app_scope()?;
-    params.finish()?;
-    Ok(Json(json!(state.store.visits(&scope).await?)))
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Series {
+    step_seconds: i64,
+    points: Vec<Point>,
 }
 
-pub(super) async fn alerts(extract::State(state): extract::State<State>) -> Answer {
-    Ok(Json(json!({ "alerts": state.alerts.firing() })))
+pub(super) async fn series(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, params): Filtered<SeriesParams>,
+) -> Answer<Series> {
+    let points = state.store.series(&scope, params.latency.unwrap_or(true)).await?;
+    Ok(Json(Series { step_seconds: scope.step_seconds(), points }))
+}
+
+pub(super) async fn visits(
+    extract::State(state): extract::State<State>,
+    Params(filters): Params<AppFilters>,
+) -> Answer<Visits> {
+    Ok(Json(state.store.visits(&filters.scope(&state)?).await?))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct AlertList {
+    alerts: Vec<Firing>,
+}
+
+pub(super) async fn alerts(extract::State(state): extract::State<State>) -> Answer<AlertList> {
+    Ok(Json(AlertList { alerts: state.alerts.firing() }))
 }
 
 /// The apps that have sent data, and what a page needs in order to send some.
-pub(super) async fn apps(extract::State(state): extract::State<State>) -> Answer {
-    let configured: Vec<_> = state
-        .config
-        .apps
-        .iter()
-        .map(|(name, app)| json!({ "app": name, "key": app.keys.first(), "origins": app.origins }))
-        .collect();
-    let script = format!("{}/sdk.js", state.ingest_url.as_str().trim_end_matches('/'));
-    Ok(Json(json!({ "apps": state.store.apps().await?, "configured": configured, "script_url": script })))
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Apps {
+    apps: Vec<KnownApp>,
+    configured: Vec<ConfiguredApp>,
+    script_url: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ConfiguredApp {
+    app: String,
+    key: Option<String>,
+    origins: Vec<String>,
+}
+
+pub(super) async fn apps(extract::State(state): extract::State<State>) -> Answer<Apps> {
+    let configured = state.config.apps.iter().map(|(name, app)| ConfiguredApp {
+        app: name.clone(),
+        key: app.keys.first().cloned(),
+        origins: app.origins.iter().map(ToString::to_string).collect(),
+    });
+    let script_url = format!("{}/sdk.js", state.ingest_url.as_str().trim_end_matches('/'));
+    Ok(Json(Apps { apps: state.store.apps().await?, configured: configured.collect(), script_url }))
 }

@@ -1,146 +1,150 @@
-//! The query string. An empty value counts as absent, and a name that no one takes is refused, so
-//! that a misspelt filter cannot pass for an answer.
+//! The query string, read into types. An empty value counts as absent, and a name that the route
+//! does not take is refused, so that a misspelt filter cannot pass for an answer.
 
-use std::fmt::Display;
-use std::str::FromStr;
+use std::borrow::Cow;
 
+use aide::OperationInput;
+use aide::generate::GenContext;
+use aide::openapi::Operation;
+use aide::operation::{ParamLocation, add_parameters, parameters_from_schema};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use jiff::{SignedDuration, Timestamp};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use strum::IntoEnumIterator;
+use url::form_urlencoded;
 
-use super::{ApiError, State};
-use crate::model::{Device, Outcome};
-use crate::store::read::Scope;
+use super::error::ApiError;
+use crate::model::Outcome;
 
-pub(super) struct Params {
-    given: Vec<(String, String)>,
-    taken: Vec<&'static str>,
-    now: Timestamp,
-    raw_since: Timestamp,
-}
+/// A route's parameters, which are the fields of `T`.
+pub(super) struct Params<T>(pub(super) T);
 
-impl FromRequestParts<State> for Params {
+impl<T: DeserializeOwned + JsonSchema, S: Sync> FromRequestParts<S> for Params<T> {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        QueryString::checked(parts, &[schema::<T>()])?.read().map(Self)
+    }
+}
+
+impl<T: JsonSchema> OperationInput for Params<T> {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        document(context, operation, [schema::<T>()]);
+    }
+}
+
+/// The parameters that `T` is read from.
+pub(super) fn schema<T: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>()
+}
+
+/// Enters parameters in the document. Of two with one name, the first stands.
+pub(super) fn document(context: &mut GenContext, operation: &mut Operation, schemas: impl IntoIterator<Item = Schema>) {
+    for schema in schemas {
+        let mut parameters = parameters_from_schema(context, schema, ParamLocation::Query);
+        let known = || operation.parameters.iter().filter_map(|known| known.as_item());
+        parameters.retain(|new| known().all(|known| known.parameter_data_ref().name != new.parameter_data_ref().name));
+        add_parameters(context, operation, parameters);
+    }
+}
+
+/// A query string with no empty, repeated, unknown or missing parameter.
+pub(super) struct QueryString(String);
+
+impl QueryString {
+    pub(super) fn checked(parts: &Parts, schemas: &[Schema]) -> Result<Self, ApiError> {
+        let each = |keyword| schemas.iter().filter_map(move |schema| schema.get(keyword));
+        let mut taken: Vec<&str> =
+            each("properties").filter_map(Value::as_object).flatten().map(|(name, _)| &**name).collect();
+        taken.sort_unstable();
+        taken.dedup();
+        let mut required = each("required").filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+
         let query = parts.uri.query().unwrap_or_default();
         let mut given: Vec<_> =
-            url::form_urlencoded::parse(query.as_bytes()).into_owned().filter(|(_, value)| !value.is_empty()).collect();
+            form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty()).collect();
         given.sort();
-        if let Some(pair) = given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(ApiError::BadRequest(format!("{}: given twice", pair[0].0)));
-        }
-        let now = Timestamp::now();
-        let kept = SignedDuration::from_hours(24 * i64::from(state.config.retention.calls_days));
-        let raw_since = now.checked_sub(kept).unwrap_or_default();
-        Ok(Self { given, taken: Vec::new(), now, raw_since })
-    }
-}
-
-pub(super) fn invalid(name: &str, value: &str, expected: impl Display) -> ApiError {
-    ApiError::BadRequest(format!("{name}: {value:?} is not {expected}"))
-}
-
-fn choice<T: FromStr + IntoEnumIterator + Display>(name: &str, value: &str) -> Result<T, ApiError> {
-    value.parse().map_err(|_| {
-        let all: Vec<_> = T::iter().map(|known| known.to_string()).collect();
-        invalid(name, value, format_args!("one of {}", all.join(", ")))
-    })
-}
-
-pub(super) fn error_group(name: &str, value: &str) -> Result<u64, ApiError> {
-    let mut bytes = [0; 8];
-    match hex::decode_to_slice(value, &mut bytes).map(|()| u64::from_be_bytes(bytes)) {
-        Ok(group) if group != 0 => Ok(group),
-        _ => Err(invalid(name, value, "an error group's 16 hex digits")),
-    }
-}
-
-impl Params {
-    pub(super) fn optional(&mut self, name: &'static str) -> Option<String> {
-        self.taken.push(name);
-        let index = self.given.iter().position(|(given, _)| given == name)?;
-        Some(self.given.remove(index).1)
-    }
-
-    pub(super) fn text(&mut self, name: &'static str) -> String {
-        self.optional(name).unwrap_or_default()
-    }
-
-    pub(super) fn required(&mut self, name: &'static str) -> Result<String, ApiError> {
-        self.optional(name).ok_or_else(|| ApiError::BadRequest(format!("{name}: required")))
-    }
-
-    pub(super) fn choice<T: FromStr + IntoEnumIterator + Display>(
-        &mut self,
-        name: &'static str,
-    ) -> Result<Option<T>, ApiError> {
-        self.optional(name).map(|value| choice(name, &value)).transpose()
-    }
-
-    pub(super) fn outcomes(&mut self) -> Result<Vec<Outcome>, ApiError> {
-        self.text("outcome").split_terminator(',').map(|value| choice("outcome", value.trim())).collect()
-    }
-
-    pub(super) fn limit(&mut self, default: usize, most: usize) -> Result<usize, ApiError> {
-        let Some(value) = self.optional("limit") else {
-            return Ok(default);
+        let fault = if let Some(pair) = given.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            format!("{}: given twice", pair[0].0)
+        } else if let Some((name, _)) = given.iter().find(|(name, _)| !taken.contains(&&**name)) {
+            format!("{name}: no such parameter; this route takes {}", taken.join(", "))
+        } else if let Some(name) = required.find(|name| given.iter().all(|(given, _)| given != name)) {
+            format!("{name}: required")
+        } else {
+            return Ok(Self(form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()));
         };
-        let limit = value.parse().ok().filter(|limit| (1..=most).contains(limit));
-        limit.ok_or_else(|| invalid("limit", &value, format_args!("a whole number from 1 to {most}")))
+        Err(ApiError::BadRequest(fault))
     }
 
-    fn time(&mut self, name: &'static str) -> Result<Option<Timestamp>, ApiError> {
-        let Some(value) = self.optional(name) else {
-            return Ok(None);
-        };
-        if let Ok(ago) = humantime::parse_duration(&value) {
-            return Ok(Some(self.now.checked_sub(ago).unwrap_or_default()));
-        }
-        // An offset's unescaped "+" arrives as a space.
-        let time = value.parse().or_else(|_| value.replace(' ', "+").parse());
-        let expected = "a duration such as 15m, 24h or 7d, or a time such as 2026-01-31T09:00:00Z";
-        time.map(Some).map_err(|_| invalid(name, &value, expected))
+    pub(super) fn read<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
+        let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(self.0.as_bytes()));
+        serde_path_to_error::deserialize(pairs).map_err(|error| ApiError::BadRequest(error.to_string()))
+    }
+}
+
+/// The most items that a list should hold.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Limit<const DEFAULT: usize, const MOST: usize>(pub(super) usize);
+
+impl<const DEFAULT: usize, const MOST: usize> Default for Limit<DEFAULT, MOST> {
+    fn default() -> Self {
+        Self(DEFAULT)
+    }
+}
+
+impl<const DEFAULT: usize, const MOST: usize> TryFrom<String> for Limit<DEFAULT, MOST> {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let limit = text.parse().ok().filter(|limit| (1..=MOST).contains(limit));
+        limit.map(Self).ok_or_else(|| format!("{text:?} is not a whole number from 1 to {MOST}"))
+    }
+}
+
+impl<const DEFAULT: usize, const MOST: usize> JsonSchema for Limit<DEFAULT, MOST> {
+    fn schema_name() -> Cow<'static, str> {
+        "Limit".into()
     }
 
-    /// The range and the filters that every question about traffic takes, but for the tool.
-    pub(super) fn app_scope(&mut self) -> Result<Scope, ApiError> {
-        let (since, until) = (self.time("since")?, self.time("until")?);
-        let day_before = until.unwrap_or(self.now).checked_sub(SignedDuration::from_hours(24));
-        let since = since.unwrap_or(day_before.unwrap_or(Timestamp::MIN));
-        if until.is_some_and(|until| until <= since) {
-            return Err(ApiError::BadRequest("until: must be later than since".into()));
-        }
-        Ok(Scope {
-            app: self.text("app"),
-            environment: self.text("environment"),
-            tool: String::new(),
-            release: self.text("release"),
-            device: self.choice::<Device>("device")?.map(|device| device.to_string()).unwrap_or_default(),
-            since,
-            until,
-            raw_since: self.raw_since,
-        })
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "integer", "minimum": 1, "maximum": MOST, "default": DEFAULT })
     }
+}
 
-    pub(super) fn scope(&mut self) -> Result<Scope, ApiError> {
-        Ok(Scope { tool: self.text("tool"), ..self.app_scope()? })
+/// One outcome, or several with commas between them.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct OutcomeList(pub(super) Vec<Outcome>);
+
+impl TryFrom<String> for OutcomeList {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let known = || Outcome::iter().map(Outcome::as_str).collect::<Vec<_>>().join(", ");
+        let outcome = |name: &str| name.trim().parse().map_err(|_| format!("{name:?} is not one of {}", known()));
+        text.split_terminator(',').map(outcome).collect::<Result<_, _>>().map(Self)
     }
+}
 
-    /// For a route that takes nothing but a scope.
-    pub(super) fn into_scope(mut self) -> Result<Scope, ApiError> {
-        let scope = self.scope()?;
-        self.finish().map(|()| scope)
-    }
+/// An error group's 16 hex digits.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct GroupId(pub(super) u64);
 
-    pub(super) fn finish(self) -> Result<(), ApiError> {
-        match self.given.first() {
-            None => Ok(()),
-            Some((name, _)) => Err(ApiError::BadRequest(format!(
-                "{name}: no such parameter; this route takes {}",
-                self.taken.join(", ")
-            ))),
+impl TryFrom<String> for GroupId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let mut bytes = [0; 8];
+        match hex::decode_to_slice(&text, &mut bytes).map(|()| u64::from_be_bytes(bytes)) {
+            Ok(group) if group != 0 => Ok(Self(group)),
+            _ => Err(format!("{text:?} is not an error group's 16 hex digits")),
         }
     }
 }

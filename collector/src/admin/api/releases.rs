@@ -6,13 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use axum::{Json, extract};
-use serde::Serialize;
-use serde_json::{Value, json};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::params::Params;
+use super::activity::whole;
+use super::changes::{self, Change};
+use super::error::Answer;
+use super::filters::Filtered;
+use super::params::Limit;
 use super::significance::{Rate, p_value};
-use super::tools::whole;
-use super::{Answer, State, changes};
+use crate::admin::state::State;
 use crate::model::Outcome;
 use crate::store::read::{DescriptorVersion, GroupBy, Release, Scope, Totals};
 
@@ -22,13 +26,78 @@ const FALSE_MARKS: f64 = 0.01;
 const SMALLEST_RATIO: f64 = 1.2;
 const MOST_VERSIONS: u32 = 100;
 
-#[derive(Serialize)]
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListParams {
+    #[serde(default)]
+    limit: Limit<5, 100>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ReleaseList {
+    /// Newest first.
+    releases: Vec<ReleaseComparison>,
+}
+
+/// A release against the one before it. The figures cover all stored calls of both.
+#[derive(Serialize, JsonSchema)]
+struct ReleaseComparison {
+    app: String,
+    release: String,
+    previous: Option<String>,
+    #[schemars(with = "String")]
+    first_seen: Timestamp,
+    #[schemars(with = "String")]
+    last_seen: Timestamp,
+    calls: u64,
+    failures: u64,
+    tools: Vec<ToolComparison>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ToolComparison {
+    tool: String,
+    presence: Presence,
+    calls_before: u64,
+    calls: u64,
+    measures: Vec<Measure>,
+    descriptor_changes: Vec<Change>,
+}
+
+/// Whether a tool is in both releases, is new, or has not been seen in the new one so far.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Presence {
+    Both,
+    Added,
+    NotSeen,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Measure {
-    measure: &'static str,
+    measure: Measured,
     before: f64,
     after: f64,
     p_value: f64,
-    change: Option<&'static str>,
+    /// Null when the difference is small or within chance.
+    change: Option<Shift>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Measured {
+    FailureRate,
+    BadInputRate,
+    StaleRate,
+    HandledRate,
+    P50Ms,
+    P95Ms,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Shift {
+    Worse,
+    Better,
 }
 
 /// One tool in one release.
@@ -41,11 +110,10 @@ struct Side<'a> {
 /// By app and release, then by tool.
 type Sides<'a> = BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Side<'a>>>;
 
-pub(super) async fn list(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let scope = params.scope()?;
-    let limit = params.limit(5, 100)?;
-    params.finish()?;
-
+pub(super) async fn list(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, ListParams { limit: Limit(limit) }): Filtered<ListParams>,
+) -> Answer<ReleaseList> {
     let all = state.store.releases(&scope).await?;
     let mut pairs: Vec<_> = all
         .iter()
@@ -57,7 +125,7 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
     pairs.sort_by_key(|(release, _)| std::cmp::Reverse(release.since));
     pairs.truncate(limit);
     if pairs.is_empty() {
-        return Ok(Json(json!({ "releases": [] })));
+        return Ok(Json(ReleaseList { releases: Vec::new() }));
     }
 
     let names: Vec<&str> = pairs
@@ -72,7 +140,7 @@ pub(super) async fn list(extract::State(state): extract::State<State>, mut param
     )?;
     let sides = index(&totals, &descriptors);
     let releases: Vec<_> = pairs.iter().map(|(release, before)| compare(release, *before, &sides)).collect();
-    Ok(Json(json!({ "releases": releases })))
+    Ok(Json(ReleaseList { releases }))
 }
 
 fn index<'a>(totals: &'a [Totals], descriptors: &'a [DescriptorVersion]) -> Sides<'a> {
@@ -94,7 +162,7 @@ fn index<'a>(totals: &'a [Totals], descriptors: &'a [DescriptorVersion]) -> Side
     sides
 }
 
-fn compare(release: &Release, previous: Option<&Release>, sides: &Sides<'_>) -> Value {
+fn compare(release: &Release, previous: Option<&Release>, sides: &Sides<'_>) -> ReleaseComparison {
     let none = BTreeMap::new();
     let tools_of = |release: &Release| {
         let found = sides.iter().find(|((app, name), _)| *app == release.app && *name == release.release);
@@ -115,39 +183,41 @@ fn compare(release: &Release, previous: Option<&Release>, sides: &Sides<'_>) -> 
     let calls = |side: Option<&Side<'_>>| whole(side.and_then(|side| side.totals).map_or(0.0, |totals| totals.calls));
     let tools = rows.into_iter().map(|(name, before, after, measures)| {
         let descriptors = before.and_then(|side| side.descriptor).zip(after.and_then(|side| side.descriptor));
-        json!({
-            "tool": name,
-            "presence": match (before, after) {
-                (Some(_), Some(_)) => "both",
-                (None, _) => "added",
-                (_, None) => "not_seen",
+        ToolComparison {
+            tool: name.to_owned(),
+            presence: match (before, after) {
+                (Some(_), Some(_)) => Presence::Both,
+                (None, _) => Presence::Added,
+                (_, None) => Presence::NotSeen,
             },
-            "calls_before": calls(before),
-            "calls": calls(after),
-            "measures": measures,
-            "descriptor_changes": descriptors.map(|(old, new)| changes::between(&old.descriptor, &new.descriptor)).unwrap_or_default(),
-        })
+            calls_before: calls(before),
+            calls: calls(after),
+            measures,
+            descriptor_changes: descriptors
+                .map(|(old, new)| changes::between(&old.descriptor, &new.descriptor))
+                .unwrap_or_default(),
+        }
     });
     let sum = |part: fn(&Totals) -> f64| whole(new.values().filter_map(|side| side.totals).map(part).sum());
-    json!({
-        "app": release.app,
-        "release": release.release,
-        "previous": previous.map(|previous| &previous.release),
-        "first_seen": release.since,
-        "last_seen": release.until,
-        "calls": sum(|totals| totals.calls),
-        "failures": sum(|totals| totals.failures),
-        "tools": tools.collect::<Vec<_>>(),
-    })
+    ReleaseComparison {
+        app: release.app.clone(),
+        release: release.release.clone(),
+        previous: previous.map(|previous| previous.release.clone()),
+        first_seen: release.since,
+        last_seen: release.until,
+        calls: sum(|totals| totals.calls),
+        failures: sum(|totals| totals.failures),
+        tools: tools.collect(),
+    }
 }
 
-fn verdict(measure: &Measure, threshold: f64) -> Option<&'static str> {
+fn verdict(measure: &Measure, threshold: f64) -> Option<Shift> {
     if measure.p_value >= threshold {
         None
     } else if measure.after > measure.before * SMALLEST_RATIO {
-        Some("worse")
+        Some(Shift::Worse)
     } else {
-        (measure.before > measure.after * SMALLEST_RATIO).then_some("better")
+        (measure.before > measure.after * SMALLEST_RATIO).then_some(Shift::Better)
     }
 }
 
@@ -183,14 +253,16 @@ fn measures((before, after): (&Side<'_>, &Side<'_>)) -> Option<Vec<Measure>> {
         })
     };
     let rates = [
-        rate("failure_rate", |totals| (totals.failures, totals.squared_failures)),
-        rate("bad_input_rate", |totals| (totals.validation_failures, totals.squared_validation_failures)),
-        rate("stale_rate", |totals| (totals.outcomes.of(Outcome::Stale), totals.squared_by_outcome.of(Outcome::Stale))),
-        rate("handled_rate", |totals| {
+        rate(Measured::FailureRate, |totals| (totals.failures, totals.squared_failures)),
+        rate(Measured::BadInputRate, |totals| (totals.validation_failures, totals.squared_validation_failures)),
+        rate(Measured::StaleRate, |totals| {
+            (totals.outcomes.of(Outcome::Stale), totals.squared_by_outcome.of(Outcome::Stale))
+        }),
+        rate(Measured::HandledRate, |totals| {
             (totals.outcomes.of(Outcome::Handled), totals.squared_by_outcome.of(Outcome::Handled))
         }),
     ];
-    Some(rates.into_iter().chain(latency("p50_ms", 0, 0.5)).chain(latency("p95_ms", 1, 0.95)).collect())
+    Some(rates.into_iter().chain(latency(Measured::P50Ms, 0, 0.5)).chain(latency(Measured::P95Ms, 1, 0.95)).collect())
 }
 
 /// The bucket edge nearest to the pooled percentile, among those with calls on both sides.

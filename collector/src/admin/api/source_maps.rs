@@ -3,11 +3,14 @@
 use axum::extract::rejection::StringRejection;
 use axum::http::StatusCode;
 use axum::{Json, extract};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use sourcemap::{DecodedMap, SourceMap};
 
+use super::error::{Answer, ApiError};
 use super::params::Params;
-use super::{Answer, ApiError, State};
+use crate::admin::state::State;
+use crate::store::read::SourceMapFile;
 
 pub(super) const MAX_BYTES: usize = 64 << 20;
 
@@ -19,19 +22,43 @@ pub(super) fn decode(content: &str) -> Result<SourceMap, sourcemap::Error> {
     }
 }
 
-pub(super) async fn list(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let (app, release) = (params.required("app")?, params.required("release")?);
-    params.finish()?;
-    Ok(Json(json!({ "sourcemaps": state.store.source_maps(&app, &release).await? })))
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfRelease {
+    app: String,
+    release: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct SourceMapList {
+    sourcemaps: Vec<SourceMapFile>,
+}
+
+pub(super) async fn list(
+    extract::State(state): extract::State<State>,
+    Params(OfRelease { app, release }): Params<OfRelease>,
+) -> Answer<SourceMapList> {
+    Ok(Json(SourceMapList { sourcemaps: state.store.source_maps(&app, &release).await? }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OfFile {
+    app: String,
+    release: String,
+    /// The path of the built script that the map describes.
+    file: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Uploaded {
+    file: String,
+    mappings: u32,
 }
 
 pub(super) async fn upload(
     extract::State(state): extract::State<State>,
-    mut params: Params,
+    Params(OfFile { app, release, file }): Params<OfFile>,
     body: Result<String, StringRejection>,
-) -> Answer {
-    let (app, release, file) = (params.required("app")?, params.required("release")?, params.required("file")?);
-    params.finish()?;
+) -> Answer<Uploaded> {
     let content = body.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
             ApiError::TooLarge(format!("a source map may be {} MiB at most", MAX_BYTES >> 20))
@@ -49,5 +76,5 @@ pub(super) async fn upload(
         return Err(ApiError::BadRequest("not a source map: it has no \"mappings\"".into()));
     }
     state.store.put_source_map(&app, &release, &file, &content).await?;
-    Ok(Json(json!({ "file": file, "mappings": mappings })))
+    Ok(Json(Uploaded { file, mappings }))
 }

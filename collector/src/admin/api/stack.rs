@@ -8,10 +8,12 @@ use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 use sourcemap::SourceMap;
 
-use super::{ApiError, source_maps};
+use super::error::ApiError;
+use super::source_maps;
 use crate::store::Store;
 
 const MOST_FRAMES: usize = 50;
@@ -24,7 +26,7 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Frame {
     function: String,
     file: String,
@@ -33,7 +35,7 @@ pub(super) struct Frame {
     original: Option<Original>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Original {
     function: Option<String>,
     file: String,
@@ -45,7 +47,7 @@ struct Original {
     callee: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct SourceLine {
     line: u32,
     text: String,

@@ -1,39 +1,37 @@
-//! Tools: all of them ranked by harm, or one in depth.
+//! All tools, ranked by harm, and their findings.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use axum::{Json, extract};
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use super::params::Params;
-use super::{Answer, State, changes, findings};
+use super::activity::{Activity, whole};
+use super::error::Answer;
+use super::filters::Filtered;
+use super::findings;
+use crate::admin::state::State;
 use crate::lint;
 use crate::model::Outcome;
-use crate::store::read::{DescriptorVersion, GroupBy, Outcomes, Scope, ToolEvents, Totals, bucket_end_ms};
+use crate::store::read::{GroupBy, Outcomes, Scope, ToolEvents, Totals};
 use crate::store::{self, Store};
 
-const MOST_VERSIONS: u32 = 20;
-
-/// What is known of each tool in a range, by app and name.
-pub(super) type Activity = BTreeMap<(String, String), (Totals, ToolEvents)>;
-
-pub(super) fn whole(weighted: f64) -> u64 {
-    weighted.round() as u64
-}
-
-#[derive(Serialize)]
-struct Summary {
+/// The figures that describe any set of calls.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Summary {
     calls: u64,
     outcomes: Outcomes,
+    /// Calls that spent the error budget.
     failures: u64,
+    /// Calls whose input broke the schema.
     validation_failures: u64,
+    /// Those among them that ended `ok`.
     accepted_invalid: u64,
     p50_ms: Option<f64>,
     p95_ms: Option<f64>,
     p99_ms: Option<f64>,
     deadline_ms: Option<u32>,
+    /// The deadline less the 99th percentile.
     headroom_ms: Option<f64>,
 }
 
@@ -56,17 +54,23 @@ impl From<&Totals> for Summary {
     }
 }
 
-#[derive(Serialize)]
-struct Tool {
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Tool {
     app: String,
     tool: String,
     #[serde(flatten)]
     summary: Summary,
+    /// Failed, stale and bad-input calls, and late successes.
     harm: u64,
+    /// Registrations that the host took.
     registrations: u64,
+    /// Registrations that the host refused.
     failed_registrations: u64,
+    /// Successes after the deadline, of a tool that changes state. Not weighted.
     late_successes: u64,
+    /// Successes after the deadline, of a read-only tool. Not weighted.
     late_reads: u64,
+    /// Failures after the deadline. Not weighted.
     late_failures: u64,
     findings: Vec<lint::Finding>,
 }
@@ -77,15 +81,15 @@ fn harm(totals: &Totals, events: &ToolEvents) -> u64 {
     whole(totals.failures + misdirected + totals.accepted_invalid) + events.late_successes
 }
 
-struct Survey {
+pub(super) struct Survey {
     /// Most harmful first.
-    tools: Vec<Tool>,
+    pub(super) tools: Vec<Tool>,
     /// Findings about an app as a whole, with the app's name.
     general: Vec<(String, lint::Finding)>,
-    totals: Vec<Totals>,
+    pub(super) totals: Vec<Totals>,
 }
 
-async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) -> Result<Survey, store::Error> {
+pub(super) async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) -> Result<Survey, store::Error> {
     // Some rules compare a tool with its neighbours.
     let whole_app = Scope { tool: String::new(), ..scope.clone() };
     let (totals, events, descriptors) = tokio::try_join!(
@@ -127,79 +131,41 @@ async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) -> Result<S
     Ok(Survey { tools, general: general.collect(), totals })
 }
 
-pub(super) async fn list(extract::State(state): extract::State<State>, params: Params) -> Answer {
-    let Survey { tools, .. } = survey(&state.store, &params.into_scope()?, &[GroupBy::Tool]).await?;
-    Ok(Json(json!({ "tools": tools })))
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ToolList {
+    /// Every tool that was called or registered in the range, most harmful first.
+    tools: Vec<Tool>,
 }
 
-pub(super) async fn findings(extract::State(state): extract::State<State>, params: Params) -> Answer {
-    let Survey { tools, general, .. } = survey(&state.store, &params.into_scope()?, &[GroupBy::Tool]).await?;
+pub(super) async fn list(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, _): Filtered,
+) -> Answer<ToolList> {
+    let Survey { tools, .. } = survey(&state.store, &scope, &[GroupBy::Tool]).await?;
+    Ok(Json(ToolList { tools }))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FindingList {
+    /// Errors first.
+    findings: Vec<AppFinding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct AppFinding {
+    app: String,
+    #[serde(flatten)]
+    finding: lint::Finding,
+}
+
+pub(super) async fn findings(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, _): Filtered,
+) -> Answer<FindingList> {
+    let Survey { tools, general, .. } = survey(&state.store, &scope, &[GroupBy::Tool]).await?;
     let particular =
         tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
-    let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| with(&finding, "app", &app)).collect();
-    findings.sort_by_key(|finding| finding["severity"] != "error");
-    Ok(Json(json!({ "findings": findings })))
-}
-
-pub(super) async fn detail(extract::State(state): extract::State<State>, mut params: Params) -> Answer {
-    let (app, tool) = (params.required("app")?, params.required("tool")?);
-    let scope = Scope { app, tool, ..params.app_scope()? };
-    params.finish()?;
-    let store = &state.store;
-    let (Survey { tools, totals, .. }, fields, late, versions) = tokio::try_join!(
-        survey(store, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device]),
-        store.bad_fields(&scope),
-        store.late_successes(&scope),
-        store.descriptors(&scope, MOST_VERSIONS),
-    )?;
-
-    let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
-    let parts = |by, name| -> Vec<Value> { grouped(by).map(|row| with(&Summary::from(row), name, &row.key)).collect() };
-    Ok(Json(json!({
-        "tool": tools.first(),
-        "latency": grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
-        "validation": fields,
-        "late_successes": late,
-        "releases": parts(GroupBy::Release, "release"),
-        "devices": parts(GroupBy::Device, "device"),
-        "descriptors": history(versions),
-    })))
-}
-
-/// `object` as JSON, with one more field.
-fn with(object: &impl Serialize, name: &str, value: &str) -> Value {
-    let mut object = json!(object);
-    object[name] = json!(value);
-    object
-}
-
-fn buckets(calls: &[f64]) -> Vec<Value> {
-    let bucket = |(index, count): (usize, &f64)| {
-        json!({
-            "from_ms": index.checked_sub(1).map_or(0.0, bucket_end_ms),
-            "to_ms": (index + 1 < calls.len()).then(|| bucket_end_ms(index)),
-            "calls": whole(*count),
-        })
-    };
-    calls.iter().enumerate().map(bucket).collect()
-}
-
-/// Newest first, each with its changes from the one before.
-fn history(mut versions: Vec<DescriptorVersion>) -> Vec<Value> {
-    let in_use = versions.first().map(|version| version.fingerprint.clone());
-    versions.sort_by_key(|version| Reverse(version.since));
-    let entry = |(index, version): (usize, &DescriptorVersion)| {
-        let before = versions.get(index + 1);
-        json!({
-            "fingerprint": version.fingerprint,
-            "current": in_use.as_ref() == Some(&version.fingerprint),
-            "first_seen": version.since,
-            "last_seen": version.until,
-            "releases": version.releases,
-            "descriptor": changes::parse(&version.descriptor),
-            "meta_receives": findings::parse(version).as_ref().map(lint::as_meta_receives),
-            "changes": before.map(|before| changes::between(&before.descriptor, &version.descriptor)).unwrap_or_default(),
-        })
-    };
-    versions.iter().enumerate().map(entry).collect()
+    let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| AppFinding { app, finding }).collect();
+    findings.sort_by_key(|found| found.finding.severity);
+    Ok(Json(FindingList { findings }))
 }

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::str::FromStr;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::scope::nanos;
 use super::{Scope, rows};
@@ -17,10 +16,11 @@ use crate::store::{Error, Store};
 pub const SPAN_LIMIT: usize = 5000;
 const HOUR_NANOS: i64 = 3_600_000_000_000;
 
-/// One stored call. The fields are described in docs/api.md.
-#[derive(Debug, Deserialize, Serialize)]
+/// One stored call.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[expect(missing_docs)]
 pub struct Call {
+    #[schemars(with = "String")]
     pub time: Timestamp,
     #[serde(alias = "trace")]
     pub trace_id: String,
@@ -36,6 +36,7 @@ pub struct Call {
     pub device: Device,
     pub session: String,
     pub path: String,
+    /// How many calls it stands for.
     pub weight: f64,
     pub error_type: String,
     pub error_message: String,
@@ -44,10 +45,11 @@ pub struct Call {
     pub attributes: BTreeMap<String, String>,
 }
 
-/// A call or any other span. The fields are described in docs/api.md.
-#[derive(Debug, Deserialize, Serialize)]
+/// A call or any other span.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[expect(missing_docs)]
 pub struct Span {
+    #[schemars(with = "String")]
     pub time: Timestamp,
     #[serde(alias = "trace")]
     pub trace_id: String,
@@ -56,6 +58,7 @@ pub struct Span {
     #[serde(alias = "parent")]
     pub parent_span_id: String,
     pub name: String,
+    /// `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`.
     #[serde(alias = "record_name")]
     pub record: String,
     pub app: String,
@@ -63,18 +66,29 @@ pub struct Span {
     pub release: String,
     pub device: Device,
     pub duration_ms: f64,
+    /// `unset`, `ok` or `error`.
     pub status: String,
     pub status_message: String,
     pub attributes: BTreeMap<String, String>,
     #[serde(alias = "resource_attributes")]
     pub resource: BTreeMap<String, String>,
     #[serde(alias = "span_events")]
-    pub events: Vec<Value>,
+    pub events: Vec<SpanEvent>,
+}
+
+/// Something that happened during a span.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+pub struct SpanEvent {
+    #[schemars(with = "String")]
+    time: Timestamp,
+    name: String,
+    attributes: BTreeMap<String, String>,
 }
 
 /// A tool that changes state succeeded after its deadline.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 pub struct LateSuccess {
+    #[schemars(with = "String")]
     time: Timestamp,
     #[serde(alias = "trace")]
     trace_id: String,
@@ -84,7 +98,8 @@ pub struct LateSuccess {
 }
 
 /// The place of a call in the newest-first order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Cursor {
     time: i64,
     /// The span id, then the trace id, in hex.
@@ -104,13 +119,13 @@ impl fmt::Display for Cursor {
     }
 }
 
-impl FromStr for Cursor {
-    type Err = ();
+impl TryFrom<String> for Cursor {
+    type Error = String;
 
-    fn from_str(text: &str) -> Result<Self, ()> {
-        let (time, ids) = text.split_once('-').ok_or(())?;
-        hex::decode_to_slice(ids, &mut [0; 24]).map_err(drop)?;
-        Ok(Self { time: time.parse().map_err(drop)?, ids: ids.to_owned() })
+    fn try_from(text: String) -> Result<Self, String> {
+        let parts = text.split_once('-').filter(|(_, ids)| hex::decode_to_slice(ids, &mut [0; 24]).is_ok());
+        let cursor = parts.and_then(|(time, ids)| Some(Self { time: time.parse().ok()?, ids: ids.to_owned() }));
+        cursor.ok_or_else(|| format!("{text:?} is not the `next` of an earlier answer"))
     }
 }
 

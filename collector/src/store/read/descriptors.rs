@@ -1,6 +1,7 @@
 //! What has been deployed: apps, releases and the versions of each descriptor.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, rows};
@@ -39,7 +40,7 @@ pub struct Release {
 }
 
 /// An app that has sent something.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 pub struct KnownApp {
     app: String,
     environments: Vec<String>,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::calls::names;
@@ -11,8 +12,8 @@ use super::{Release, Scope, rows};
 use crate::model::Outcome;
 use crate::store::{Error, Store};
 
-/// Calls that failed in the same way. The fields are described in docs/api.md.
-#[derive(Debug, Serialize)]
+/// Calls that failed in the same way.
+#[derive(Debug, Serialize, JsonSchema)]
 #[expect(missing_docs)]
 pub struct ErrorGroup {
     pub group: String,
@@ -20,10 +21,15 @@ pub struct ErrorGroup {
     pub tool: String,
     pub outcome: Outcome,
     pub error_type: String,
+    /// That of its latest call; null once that call is no longer stored.
     pub message: Option<String>,
+    /// Within the range.
     pub calls: u64,
+    /// Calls in each step of the range.
     pub trend: Vec<u64>,
+    #[schemars(with = "String")]
     pub first_seen: Timestamp,
+    #[schemars(with = "String")]
     pub last_seen: Timestamp,
     pub first_release: Option<String>,
     pub last_release: Option<String>,
@@ -31,7 +37,7 @@ pub struct ErrorGroup {
 }
 
 /// A group's calls in one release, over all stored history.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ErrorRelease {
     release: String,
     calls: u64,

@@ -12,7 +12,7 @@ mod scope;
 mod source_maps;
 mod totals;
 
-pub use calls::{Call, CallFilter, Cursor, LateSuccess, SPAN_LIMIT, Span};
+pub use calls::{Call, CallFilter, Cursor, LateSuccess, SPAN_LIMIT, Span, SpanEvent};
 pub use descriptors::{DescriptorVersion, KnownApp, Release};
 pub use errors::{ErrorGroup, ErrorRelease};
 pub use scope::Scope;

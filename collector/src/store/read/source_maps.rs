@@ -1,19 +1,21 @@
 //! Source maps, kept in ClickHouse so that every collector has them.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rows;
 use crate::store::{Error, Store};
 
 /// An uploaded map, without its content.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 pub struct SourceMapFile {
     /// The path of the built script that it describes.
     pub file: String,
     #[serde(alias = "size")]
     bytes: u64,
     #[serde(alias = "time")]
+    #[schemars(with = "String")]
     uploaded: Timestamp,
 }
 

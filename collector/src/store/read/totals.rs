@@ -1,6 +1,9 @@
 //! Weighted counts and percentiles.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 use strum::{EnumCount, IntoEnumIterator};
 
@@ -22,6 +25,19 @@ impl Outcomes {
 impl Serialize for Outcomes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(Outcome::iter().map(|outcome| (outcome.as_str(), self.of(outcome).round() as u64)))
+    }
+}
+
+impl JsonSchema for Outcomes {
+    fn schema_name() -> Cow<'static, str> {
+        "Outcomes".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let names: Vec<_> = Outcome::iter().map(Outcome::as_str).collect();
+        let count = generator.subschema_for::<u64>().to_value();
+        let properties: serde_json::Map<_, _> = names.iter().map(|name| (name.to_string(), count.clone())).collect();
+        json_schema!({ "description": "Calls by outcome.", "type": "object", "properties": properties, "required": names })
     }
 }
 
@@ -97,8 +113,9 @@ pub fn bucket_end_ms(index: usize) -> f64 {
 }
 
 /// One step of a chart.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Point {
+    #[schemars(with = "String")]
     time: Timestamp,
     outcomes: Outcomes,
     p50_ms: Option<f64>,
@@ -131,7 +148,7 @@ pub struct ToolEvents {
 }
 
 /// Calls whose input broke one keyword of the schema at one field.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 pub struct BadField {
     field: String,
     keyword: String,
@@ -141,7 +158,7 @@ pub struct BadField {
 }
 
 /// Sessions by how far they came. Each count includes those after it.
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub struct Visits {
     visits: u64,
     with_host: u64,

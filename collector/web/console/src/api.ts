@@ -1,5 +1,11 @@
-// The shapes of the collector's API, as docs/api.md describes them.
+// The collector's API. Its types are generated from the OpenAPI document, so a route's name gives its answer's type.
+import type { Call, DeviceSummary, Failure, Outcome, paths } from "./generated/openapi";
 import { type Query, search, shared } from "./url";
+
+export type * from "./generated/openapi";
+export type Attributes = Call["attributes"];
+/** The figures that a tool, and each part of its traffic, have in common. */
+export type Summary = Omit<DeviceSummary, "device">;
 
 /** In the order in which charts stack them. */
 export const OUTCOMES = [
@@ -12,142 +18,23 @@ export const OUTCOMES = [
   "cancelled",
   "abandoned",
   "ok",
-] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-export type Outcomes = Record<Outcome, number>;
-export type Attributes = Record<string, string>;
+] as const satisfies Outcome[];
 
-export interface Percentiles {
-  p50_ms: number | null;
-  p95_ms: number | null;
-  p99_ms: number | null;
-}
+type Route<Path = keyof paths> = Path extends `/api/v1/${infer Name}` ? Name : never;
+type Answer<R extends Route> = paths[`/api/v1/${R}`] extends { get: { responses: { 200: { content: { "application/json": infer T } } } } } ? T : never;
 
-export interface Summary extends Percentiles {
-  calls: number;
-  outcomes: Outcomes;
-  failures: number;
-  validation_failures: number;
-  accepted_invalid: number;
-  deadline_ms: number | null;
-  headroom_ms: number | null;
-}
-
-export interface Finding {
-  tool: string;
-  rule: string;
-  severity: string;
-  message: string;
-}
-
-export interface Tool extends Summary {
-  app: string;
-  tool: string;
-  harm: number;
-  registrations: number;
-  failed_registrations: number;
-  late_successes: number;
-  findings: Finding[];
-}
-
-interface Recorded {
-  time: string;
-  trace_id: string;
-  span_id: string;
-  app: string;
-  environment: string;
-  release: string;
-  device: string;
-  duration_ms: number;
-  attributes: Attributes;
-}
-
-export interface Call extends Recorded {
-  tool: string;
-  outcome: Outcome;
-  validation: string;
-  session: string;
-  path: string;
-  error_type: string;
-  error_message: string;
-  error_group: string;
-}
-
-export interface Place {
-  function: string | null;
-  file: string;
-  line: number;
-  column: number;
-}
-
-export interface Frame extends Place {
-  original: (Place & { context: { line: number; text: string }[] }) | null;
-}
-
-export interface Span extends Recorded {
-  parent_span_id: string;
-  name: string;
-  record: string;
-  status: string;
-  status_message: string;
-  resource: Attributes;
-  events: { time: string; name: string; attributes: Attributes }[];
-  frames?: Frame[];
-}
-
-export interface Spans {
-  spans: Span[];
-  truncated: boolean;
-}
-
-export interface Series {
-  step_seconds: number;
-  points: (Percentiles & { time: string; outcomes: Outcomes })[];
-}
-
-export interface Change {
-  path: string;
-  before: unknown;
-  after: unknown;
-}
-
-export interface Bucket {
-  from_ms: number;
-  to_ms: number | null;
-  calls: number;
-}
-
-export interface ErrorGroup {
-  group: string;
-  app: string;
-  tool: string;
-  outcome: Outcome;
-  error_type: string;
-  message: string | null;
-  calls: number;
-  trend: number[];
-  first_seen: string;
-  last_seen: string;
-  first_release: string | null;
-  last_release: string | null;
-  releases: { release: string; calls: number }[];
-}
-
-export interface Apps {
-  apps: { app: string; environments: string[]; has_calls: boolean; simulated: boolean }[];
-  configured: { app: string; key: string | null; origins: string[] }[];
-  script_url: string;
-}
-
-export async function get<T>(route: string, query: Query = {}): Promise<T> {
+/** A `{name}` in the route is filled from `query`, and the rest of `query` is the query string. */
+export async function get<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
+  const path = route.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(query[name] ?? ""));
+  const rest = Object.fromEntries(Object.entries(query).filter(([name]) => !route.includes(`{${name}}`)));
   // From the origin, since a page opened as user:token@host may not fetch relative URLs.
-  const response = await fetch(`${location.origin}/api/v1/${route}${search(query)}`);
-  if (response.ok) return (await response.json()) as T;
-  const body = (await response.json().catch(() => ({}))) as { error?: string };
+  const response = await fetch(`${location.origin}/api/v1/${path}${search(rest)}`);
+  if (response.ok) return (await response.json()) as Answer<R>;
+  const body = (await response.json().catch(() => ({}))) as Partial<Failure>;
   throw new Error(body.error ?? `The collector answered ${String(response.status)} ${response.statusText}`);
 }
 
 /** Asks about the traffic that the page's filters select. */
-export function scoped<T>(route: string, query: Query = {}): Promise<T> {
+export function scoped<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
   return get(route, { ...shared(), ...query });
 }

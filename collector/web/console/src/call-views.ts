@@ -1,5 +1,5 @@
 // Calls, errors and stacks, as several pages show them.
-import type { Call, ErrorGroup, Frame, Place } from "./api";
+import type { Call, ErrorGroup, Frame, Original } from "./api";
 import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
 import { count, duration, NONE, words } from "./format";
@@ -61,7 +61,7 @@ export function errorTable(errors: ErrorGroup[]): HTMLElement {
   );
 }
 
-const position = ({ file, line, column }: Place): string => [file, line, column].join(":");
+const position = ({ file, line, column }: Frame | Original): string => [file, line, column].join(":");
 
 function frameView(frame: Frame, open: boolean): HTMLElement {
   const { original } = frame;

@@ -1,5 +1,5 @@
 // Draws the page that the URL names. Links are ordinary links: each one loads the document anew.
-import { type Apps, get } from "./api";
+import { get } from "./api";
 import { h, nodes } from "./dom";
 import { filterBar, FOCUS_KEY } from "./filters";
 import { mountHeader } from "./header";
@@ -41,7 +41,7 @@ function failure(error: unknown): Page {
 
 async function show(main: HTMLElement): Promise<void> {
   const route = ROUTES[location.pathname] ?? OVERVIEW;
-  const [apps, loaded] = await Promise.all([get<Apps>("apps").catch(() => undefined), route.load().catch(failure)]);
+  const [apps, loaded] = await Promise.all([get("apps").catch(() => undefined), route.load().catch(failure)]);
   const waiting = route === OVERVIEW && apps && !apps.apps.some((app) => app.has_calls);
   const empty = waiting && apps.apps.length === 0;
   const setup = waiting ? setupPage(apps) : undefined;

@@ -1,4 +1,4 @@
-import { type Call, scoped } from "../api";
+import { scoped } from "../api";
 import { callTable } from "../call-views";
 import { h } from "../dom";
 import { here, param, params } from "../url";
@@ -7,7 +7,7 @@ import { card, facts, link, type Page } from "../widgets";
 export const CALL_FILTERS = ["tool", "session", "error_group", "outcome", "validation"];
 
 export async function callsPage(): Promise<Page> {
-  const { calls, next } = await scoped<{ calls: Call[]; next: string | null }>("calls", params([...CALL_FILTERS, "cursor", "limit"]));
+  const { calls, next } = await scoped("calls", params([...CALL_FILTERS, "cursor", "limit"]));
   const pages = facts(
     param("cursor") && h("a", { href: here({}) }, "Newest"),
     next && h("a", { href: here({ cursor: next }), rel: "next" }, "Older calls"),

@@ -1,17 +1,7 @@
 // The part of a tool's page that shows its descriptor.
-import type { Change } from "../api";
+import type { Version } from "../api";
 import { type Child, h } from "../dom";
 import { badge, card, changeList, columns, facts, muted, note, when } from "../widgets";
-
-export interface Version {
-  fingerprint: string;
-  current: boolean;
-  first_seen: string;
-  releases: string[];
-  descriptor: unknown;
-  meta_receives: unknown;
-  changes: Change[];
-}
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null && !Array.isArray(value);
 

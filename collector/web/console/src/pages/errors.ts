@@ -1,23 +1,15 @@
-import { type Call, type ErrorGroup, type Frame, scoped } from "../api";
+import { scoped } from "../api";
 import { callTable, errorTable, errorTitle, stackView } from "../call-views";
 import { stackedChart } from "../charts/time";
 import { h } from "../dom";
 import { ago, count, moment, NONE } from "../format";
-import { href, param, params } from "../url";
+import { href, params } from "../url";
 import { card, columns, facts, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
-
-interface Detail {
-  error: ErrorGroup;
-  start: string;
-  step_seconds: number;
-  stack: { release: string; text: string; frames: Frame[] } | null;
-  calls: Call[];
-}
 
 const LIMIT = 50;
 
 export async function errorsPage(): Promise<Page> {
-  const { errors } = await scoped<{ errors: ErrorGroup[] }>("errors", { ...params(["tool", "outcome"]), limit: String(LIMIT) });
+  const { errors } = await scoped("errors", { ...params(["tool", "outcome"]), limit: String(LIMIT) });
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
@@ -26,9 +18,9 @@ export async function errorsPage(): Promise<Page> {
 }
 
 export async function errorPage(): Promise<Page> {
-  const { error, start, step_seconds, stack, calls } = await scoped<Detail>(`errors/${encodeURIComponent(param("group"))}`);
+  const { error, start, step_seconds, stack, calls } = await scoped("errors/{group}", params(["group"]));
   const filter = { app: error.app, tool: error.tool, error_group: error.group };
-  const steps = { start: Date.parse(start), seconds: step_seconds, slots: error.trend.length };
+  const steps = { start: Date.parse(start ?? error.last_seen), seconds: step_seconds, slots: error.trend.length };
   const seen = (name: string, time: string) => ({ name, value: ago(Date.parse(time)), detail: moment(Date.parse(time)) });
   const releases = table(
     error.releases,

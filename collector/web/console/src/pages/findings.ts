@@ -1,9 +1,9 @@
-import { type Finding, scoped } from "../api";
+import { scoped } from "../api";
 import { params } from "../url";
 import { card, facts, findingList, note, type Page, toolLink } from "../widgets";
 
 export async function findingsPage(): Promise<Page> {
-  const { findings } = await scoped<{ findings: (Finding & { app: string })[] }>("findings", params(["tool"]));
+  const { findings } = await scoped("findings", params(["tool"]));
   const list = findingList(findings, ({ app, tool }) => facts(tool && toolLink(app, tool), app));
   return {
     title: "Findings",

@@ -1,4 +1,4 @@
-import { get, scoped, type Series, type Tool } from "../api";
+import { type Firing, get, scoped, type Tool, type Visits } from "../api";
 import { headroom, track } from "../charts/inline";
 import { outcomeCard } from "../charts/time";
 import { type Child, h } from "../dom";
@@ -7,26 +7,10 @@ import { summaryColumns, summaryTiles } from "../summary";
 import { param } from "../url";
 import { badge, card, columns, facts, link, muted, note, type Page, shortName, table, tiles, toolLink, when } from "../widgets";
 
-interface Alert {
-  rule: string;
-  app: string;
-  environment: string;
-  tool: string;
-  summary: string;
-  since: string;
-}
-
-interface Visits {
-  visits: number;
-  with_host: number;
-  with_tools: number;
-  with_calls: number;
-}
-
 const ALERTS_SHOWN = 3;
 
-function alertList(all: Alert[]): Child {
-  const matches = (name: "app" | "environment", alert: Alert) => !param(name) || [param(name), ""].includes(alert[name]);
+function alertList(all: Firing[]): Child {
+  const matches = (name: "app" | "environment", alert: Firing) => !param(name) || [param(name), ""].includes(alert[name]);
   const items = all
     .filter((alert) => matches("app", alert) && matches("environment", alert))
     .map(({ rule, app, environment, tool, summary, since }) =>
@@ -77,10 +61,10 @@ function toolTable(tools: Tool[]): HTMLElement {
 
 export async function overviewPage(): Promise<Page> {
   const [{ tools }, series, visits, { alerts }] = await Promise.all([
-    scoped<{ tools: Tool[] }>("tools"),
-    scoped<Series>("series", { latency: "false" }),
-    scoped<Visits>("visits"),
-    get<{ alerts: Alert[] }>("alerts"),
+    scoped("tools"),
+    scoped("series", { latency: "false" }),
+    scoped("visits"),
+    get("alerts"),
   ]);
   const firing = alertList(alerts);
   return {

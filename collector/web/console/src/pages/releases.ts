@@ -1,42 +1,16 @@
-import { type Change, scoped } from "../api";
+import { type Measure, type ReleaseComparison, scoped, type ToolComparison } from "../api";
 import { type Child, h } from "../dom";
 import { count, duration, NONE, percent, plural } from "../format";
 import { here, param } from "../url";
 import { badge, card, changeList, type Column, facts, link, muted, note, type Page, table, when } from "../widgets";
-
-interface Measure {
-  measure: string;
-  before: number;
-  after: number;
-  p_value: number;
-  change: "worse" | "better" | null;
-}
-
-interface ToolChange {
-  tool: string;
-  presence: "both" | "added" | "not_seen";
-  calls: number;
-  measures: Measure[];
-  descriptor_changes: Change[];
-}
-
-interface Release {
-  app: string;
-  release: string;
-  previous: string | null;
-  first_seen: string;
-  calls: number;
-  failures: number;
-  tools: ToolChange[];
-}
 
 const FIRST_SHOWN = 5;
 /** The most that the API gives. */
 const MOST_SHOWN = 100;
 const MEASURES = { failure_rate: "Failed", bad_input_rate: "Bad input", stale_rate: "Stale", handled_rate: "Handled", p50_ms: "p50", p95_ms: "p95" };
 
-const marks = (tool: ToolChange, change: string): number => tool.measures.filter((measure) => measure.change === change).length;
-const interest = (tool: ToolChange): number => 100 * marks(tool, "worse") + 10 * marks(tool, "better") + Math.sign(tool.descriptor_changes.length);
+const marks = (tool: ToolComparison, change: string): number => tool.measures.filter((measure) => measure.change === change).length;
+const interest = (tool: ToolComparison): number => 100 * marks(tool, "worse") + 10 * marks(tool, "better") + Math.sign(tool.descriptor_changes.length);
 
 function measureCell(found: Measure | undefined): Child {
   if (!found) return muted(NONE);
@@ -47,19 +21,19 @@ function measureCell(found: Measure | undefined): Child {
   return h("span", { title: `${found.change}. ${title}` }, badge(tone, `${arrow} ${show(found.before)} → ${show(found.after)}`));
 }
 
-function releaseCard({ app, release, previous, first_seen, calls, failures, tools }: Release): HTMLElement {
-  const name = (row: ToolChange) => [
+function releaseCard({ app, release, previous, first_seen, calls, failures, tools }: ReleaseComparison): HTMLElement {
+  const name = (row: ToolComparison) => [
     link("/tool", { app, tool: row.tool, release: row.presence === "not_seen" ? previous : release }, h("code", "", row.tool)),
     " ",
     previous !== null && row.presence !== "both" && badge("", row.presence === "added" ? "new" : "not seen"),
     row.descriptor_changes.length > 0 && changeList(row.descriptor_changes),
   ];
   const measures = Object.entries(MEASURES).map(
-    ([key, title]): Column<ToolChange> => ({ name: title, kind: "number", cell: (row) => measureCell(row.measures.find(({ measure }) => measure === key)) }),
+    ([key, title]): Column<ToolComparison> => ({ name: title, kind: "number", cell: (row) => measureCell(row.measures.find(({ measure }) => measure === key)) }),
   );
   const rows = tools.toSorted((a, b) => interest(b) - interest(a) || b.calls - a.calls);
   const worse = tools.filter((tool) => marks(tool, "worse") > 0).length;
-  const body = table<ToolChange>(
+  const body = table<ToolComparison>(
     rows,
     [{ name: "Tool and descriptor changes", kind: "wide", cell: name }, { name: "Calls", kind: "number", cell: (row) => count(row.calls) }, ...measures],
     "No tools.",
@@ -76,7 +50,7 @@ function releaseCard({ app, release, previous, first_seen, calls, failures, tool
 
 export async function releasesPage(): Promise<Page> {
   const limit = param("limit") || String(FIRST_SHOWN);
-  const { releases } = await scoped<{ releases: Release[] }>("releases", { tool: param("tool"), limit });
+  const { releases } = await scoped("releases", { tool: param("tool"), limit });
   const more = Math.min(4 * releases.length, MOST_SHOWN);
   const older = releases.length === Number(limit) && more > releases.length && h("a", { href: here({ limit: String(more) }) }, "Older releases");
   const none = card("No releases", note("No traffic in this range names a release. Set data-release on the script tag, or release in init()."));

@@ -1,5 +1,5 @@
 // One visit in the order in which it happened.
-import { get, type Span, type Spans } from "../api";
+import { get, type Span } from "../api";
 import { cause } from "../call-views";
 import { type Child, h } from "../dom";
 import { clockSeconds, duration, millis, plural, words } from "../format";
@@ -73,7 +73,7 @@ function timeline(spans: Span[], retried: Map<Span, number>): HTMLElement {
 
 export async function sessionPage(): Promise<Page> {
   const id = param("id");
-  const found = await get<Spans>(`sessions/${encodeURIComponent(id)}`);
+  const found = await get("sessions/{session}", { session: id });
   const opens = (span: Span) => Number(span.record === "page");
   const spans = found.spans.toSorted((a, b) => timeOf(a) - timeOf(b) || opens(b) - opens(a));
   const [first] = spans;

@@ -29,7 +29,7 @@ function scriptTag(url: string, app: string, key: string | null): string {
 
 function reloadOnNews(known: Apps): void {
   const check = async () => {
-    const now = await get<Apps>("apps").catch(() => known);
+    const now = await get("apps").catch(() => known);
     if (JSON.stringify(now.apps) === JSON.stringify(known.apps)) reloadOnNews(known);
     else location.reload();
   };

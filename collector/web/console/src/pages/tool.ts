@@ -1,4 +1,4 @@
-import { type Bucket, type ErrorGroup, scoped, type Series, type Summary, type Tool } from "../api";
+import { type ErrorGroup, scoped, type Series, type Summary, type Tool, type ToolDetail } from "../api";
 import { errorTable } from "../call-views";
 import { histogram } from "../charts/histogram";
 import { latencyChart, outcomeCard } from "../charts/time";
@@ -7,19 +7,9 @@ import { count, duration, NONE, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
 import { here, param, type Query } from "../url";
 import { card, type Column, columns, facts, findingList, link, note, type Page, shortName, table, tiles, when } from "../widgets";
-import { descriptorCards, type Version } from "./descriptor";
+import { descriptorCards } from "./descriptor";
 
-interface Detail {
-  tool: Tool | null;
-  latency: Bucket[];
-  validation: { field: string; keyword: string; accepted: number; refused: number; other: number }[];
-  late_successes: { time: string; trace_id: string; session: string; release: string; duration_ms: number }[];
-  releases: (Summary & { release: string })[];
-  devices: (Summary & { device: string })[];
-  descriptors: Version[];
-}
-
-function validationCard({ validation }: Detail, filter: Query): HTMLElement {
+function validationCard({ validation }: ToolDetail, filter: Query): HTMLElement {
   const calls = (value: number, outcome: string, tone = "") =>
     value > 0 ? link("/calls", { ...filter, validation: "failed", outcome }, h("span", tone, count(value))) : NONE;
   const body = table(
@@ -36,7 +26,7 @@ function validationCard({ validation }: Detail, filter: Query): HTMLElement {
   return card("Bad input", body);
 }
 
-function lateCard({ late_successes }: Detail, total: number): HTMLElement {
+function lateCard({ late_successes }: ToolDetail, total: number): HTMLElement {
   const body = table(
     late_successes.slice(0, 5),
     [
@@ -55,7 +45,7 @@ function breakdown<K extends "release" | "device">(key: K, rows: (Summary & Reco
   return table(rows, [first, ...summaryColumns.filter(({ name }) => name !== "p99")], "No calls in this range.");
 }
 
-function traffic(tool: Tool, detail: Detail, series: Series, errors: ErrorGroup[], filter: Query): Child {
+function traffic(tool: Tool, detail: ToolDetail, series: Series, errors: ErrorGroup[], filter: Query): Child {
   const timed = detail.latency.some((bucket) => bucket.calls > 0);
   const percentiles = facts(`p50 ${duration(tool.p50_ms)}`, `p95 ${duration(tool.p95_ms)}`, `p99 ${duration(tool.p99_ms)}`);
   return [
@@ -76,9 +66,9 @@ function traffic(tool: Tool, detail: Detail, series: Series, errors: ErrorGroup[
 export async function toolPage(): Promise<Page> {
   const filter = { tool: param("tool") };
   const [detail, series, { errors }] = await Promise.all([
-    scoped<Detail>("tool", filter),
-    scoped<Series>("series", filter),
-    scoped<{ errors: ErrorGroup[] }>("errors", { ...filter, limit: "5" }),
+    scoped("tool", filter),
+    scoped("series", filter),
+    scoped("errors", { ...filter, limit: "5" }),
   ]);
   const { tool } = detail;
   return {

@@ -1,5 +1,5 @@
 // One call in its trace: a waterfall, and the details of the chosen span.
-import { get, type Span, type Spans } from "../api";
+import { get, type Span } from "../api";
 import { cause, stackView } from "../call-views";
 import { track } from "../charts/inline";
 import { type Child, h } from "../dom";
@@ -53,11 +53,11 @@ function lateNotice(spans: Span[], call: Span): Child {
 
 export async function tracePage(): Promise<Page> {
   const id = param("id");
-  const { spans, truncated } = await get<Spans>(`traces/${encodeURIComponent(id)}`);
+  const { spans, truncated } = await get("traces/{trace_id}", { trace_id: id });
   const chosen = spans.find((span) => span.span_id === param("span")) ?? spans.find((span) => span.record === "call") ?? spans[0];
   if (!chosen) {
     // A session's id can look like a trace's.
-    if ((await get<Spans>(`sessions/${encodeURIComponent(id)}`)).spans.length > 0) location.replace(href("/session", { id }));
+    if ((await get("sessions/{session}", { session: id })).spans.length > 0) location.replace(href("/session", { id }));
     return { title: "Trace not found", body: card(id, note("No stored span has this trace id. It may not have arrived yet, or it has expired.")) };
   }
 
@@ -80,7 +80,7 @@ export async function tracePage(): Promise<Page> {
     body: [
       (why !== "" || late !== undefined) && card("Cause", [why && h("pre", "", why), late]),
       card("Trace", waterfall(spans, chosen), facts(truncated && badge("warn", "cut short"), plural(spans.length, "span"), h("code", "", id))),
-      stack && card("Stack", stackView(stack, chosen.frames ?? [], chosen.app, chosen.release)),
+      stack && card("Stack", stackView(stack, chosen.frames, chosen.app, chosen.release)),
       columns("even", card("Attributes", definitions(attributes)), card("Resource", definitions(chosen.resource))),
       events.length > 0 && card("Events", events),
     ],

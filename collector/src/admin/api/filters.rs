@@ -1,0 +1,113 @@
+//! The range and the filters that every question about traffic takes.
+
+use aide::OperationInput;
+use aide::generate::GenContext;
+use aide::openapi::Operation;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use jiff::{SignedDuration, Timestamp};
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::error::ApiError;
+use super::params::{QueryString, document, schema};
+use crate::admin::state::State;
+use crate::model::Device;
+use crate::store::read::Scope;
+
+/// The traffic that the filters select, and the route's own parameters.
+pub(super) struct Filtered<T = NoMore>(pub(super) Scope, pub(super) T);
+
+/// For a route that takes nothing but the filters.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct NoMore {}
+
+/// Every filter but the tool.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct AppFilters {
+    /// The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end.
+    #[schemars(with = "Option<String>")]
+    since: Option<Moment>,
+    /// The end, excluded, in the same forms. By default there is none.
+    #[schemars(with = "Option<String>")]
+    until: Option<Moment>,
+    app: Option<String>,
+    environment: Option<String>,
+    release: Option<String>,
+    device: Option<Device>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ToolFilter {
+    tool: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+enum Moment {
+    Ago(std::time::Duration),
+    At(Timestamp),
+}
+
+impl TryFrom<String> for Moment {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if let Ok(ago) = humantime::parse_duration(&text) {
+            return Ok(Self::Ago(ago));
+        }
+        // An offset's unescaped "+" arrives as a space.
+        let time = text.parse().or_else(|_| text.replace(' ', "+").parse());
+        time.map(Self::At).map_err(|_| {
+            format!("{text:?} is not a duration such as 15m, 24h or 7d, or a time such as 2026-01-31T09:00:00Z")
+        })
+    }
+}
+
+impl AppFilters {
+    pub(super) fn scope(self, state: &State) -> Result<Scope, ApiError> {
+        let now = Timestamp::now();
+        let time = |moment| match moment {
+            Moment::Ago(ago) => now.checked_sub(ago).unwrap_or_default(),
+            Moment::At(time) => time,
+        };
+        let until = self.until.map(time);
+        let day_before = until.unwrap_or(now).checked_sub(SignedDuration::from_hours(24));
+        let since = self.since.map_or(day_before.unwrap_or(Timestamp::MIN), time);
+        if until.is_some_and(|until| until <= since) {
+            return Err(ApiError::BadRequest("until: must be later than since".into()));
+        }
+        let kept = SignedDuration::from_hours(24 * i64::from(state.config.retention.calls_days));
+        Ok(Scope {
+            app: self.app.unwrap_or_default(),
+            environment: self.environment.unwrap_or_default(),
+            tool: String::new(),
+            release: self.release.unwrap_or_default(),
+            device: self.device.map(|device| device.to_string()).unwrap_or_default(),
+            since,
+            until,
+            raw_since: now.checked_sub(kept).unwrap_or_default(),
+        })
+    }
+}
+
+fn schemas<T: JsonSchema>() -> [Schema; 3] {
+    [schema::<T>(), schema::<AppFilters>(), schema::<ToolFilter>()]
+}
+
+impl<T: DeserializeOwned + JsonSchema> FromRequestParts<State> for Filtered<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
+        let query = QueryString::checked(parts, &schemas::<T>())?;
+        let tool = query.read::<ToolFilter>()?.tool.unwrap_or_default();
+        Ok(Self(Scope { tool, ..query.read::<AppFilters>()?.scope(state)? }, query.read()?))
+    }
+}
+
+impl<T: JsonSchema> OperationInput for Filtered<T> {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        document(context, operation, schemas::<T>());
+    }
+}

@@ -1,0 +1,141 @@
+//! One tool in depth.
+
+use std::cmp::Reverse;
+
+use axum::{Json, extract};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::activity::whole;
+use super::changes::{self, Change};
+use super::error::Answer;
+use super::filters::Filtered;
+use super::findings;
+use super::tools::{Summary, Survey, Tool, survey};
+use crate::admin::state::State;
+use crate::lint;
+use crate::store::read::{BadField, DescriptorVersion, GroupBy, LateSuccess, Scope, bucket_end_ms};
+
+const MOST_VERSIONS: u32 = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Name {
+    app: String,
+    tool: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct ToolDetail {
+    /// Null when it was neither called nor registered in the range.
+    tool: Option<Tool>,
+    /// Five buckets to a power of ten.
+    latency: Vec<Bucket>,
+    /// Commonest first. `*` in a field stands for any array index.
+    validation: Vec<BadField>,
+    /// The latest ten.
+    late_successes: Vec<LateSuccess>,
+    releases: Vec<ReleaseSummary>,
+    devices: Vec<DeviceSummary>,
+    /// Newest first.
+    descriptors: Vec<Version>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Bucket {
+    from_ms: f64,
+    to_ms: Option<f64>,
+    calls: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ReleaseSummary {
+    release: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct DeviceSummary {
+    device: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+/// One version of a tool's descriptor.
+#[derive(Serialize, JsonSchema)]
+struct Version {
+    fingerprint: String,
+    /// Whether it is the one in use.
+    current: bool,
+    #[schemars(with = "String")]
+    first_seen: Timestamp,
+    #[schemars(with = "String")]
+    last_seen: Timestamp,
+    releases: Vec<String>,
+    /// As registered; a string where that was not JSON.
+    descriptor: Value,
+    /// What Meta AI keeps of it; null where it cannot be read.
+    meta_receives: Option<Value>,
+    /// From the version before.
+    changes: Vec<Change>,
+}
+
+pub(super) async fn detail(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, Name { app, tool }): Filtered<Name>,
+) -> Answer<ToolDetail> {
+    let scope = Scope { app, tool, ..scope };
+    let store = &state.store;
+    let (Survey { tools, totals, .. }, validation, late_successes, versions) = tokio::try_join!(
+        survey(store, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device]),
+        store.bad_fields(&scope),
+        store.late_successes(&scope),
+        store.descriptors(&scope, MOST_VERSIONS),
+    )?;
+
+    let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
+    Ok(Json(ToolDetail {
+        tool: tools.into_iter().next(),
+        latency: grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
+        validation,
+        late_successes,
+        releases: grouped(GroupBy::Release)
+            .map(|row| ReleaseSummary { release: row.key.clone(), summary: row.into() })
+            .collect(),
+        devices: grouped(GroupBy::Device)
+            .map(|row| DeviceSummary { device: row.key.clone(), summary: row.into() })
+            .collect(),
+        descriptors: history(versions),
+    }))
+}
+
+fn buckets(calls: &[f64]) -> Vec<Bucket> {
+    let bucket = |(index, count): (usize, &f64)| Bucket {
+        from_ms: index.checked_sub(1).map_or(0.0, bucket_end_ms),
+        to_ms: (index + 1 < calls.len()).then(|| bucket_end_ms(index)),
+        calls: whole(*count),
+    };
+    calls.iter().enumerate().map(bucket).collect()
+}
+
+/// Newest first, each with its changes from the one before.
+fn history(mut versions: Vec<DescriptorVersion>) -> Vec<Version> {
+    let in_use = versions.first().map(|version| version.fingerprint.clone());
+    versions.sort_by_key(|version| Reverse(version.since));
+    let entry = |(index, version): (usize, &DescriptorVersion)| Version {
+        fingerprint: version.fingerprint.clone(),
+        current: in_use.as_ref() == Some(&version.fingerprint),
+        first_seen: version.since,
+        last_seen: version.until,
+        releases: version.releases.clone(),
+        descriptor: changes::parse(&version.descriptor),
+        meta_receives: findings::parse(version).as_ref().map(lint::as_meta_receives),
+        changes: versions
+            .get(index + 1)
+            .map(|before| changes::between(&before.descriptor, &version.descriptor))
+            .unwrap_or_default(),
+    };
+    versions.iter().enumerate().map(entry).collect()
+}

@@ -1,0 +1,1476 @@
+// Generated from docs/openapi.json by `npm run build`. Do not edit.
+export interface paths {
+    "/api/v1/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Calls, newest first */
+        get: operations["list_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/traces/{trace_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The spans of one trace */
+        get: operations["get_trace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{session}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The spans of one visit */
+        get: operations["get_session"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Tools, most harmful first */
+        get: operations["list_tools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tool": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One tool in depth */
+        get: operations["get_tool"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Faults that no error reports */
+        get: operations["list_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/series": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Outcomes and latency over time */
+        get: operations["get_series"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/visits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Visits, by how far they came */
+        get: operations["count_visits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The alerts that are firing */
+        get: operations["list_alerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Apps, and how a page connects */
+        get: operations["list_apps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/errors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Error groups, failures first */
+        get: operations["list_errors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/errors/{group}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One error group in depth */
+        get: operations["get_error"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/releases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each release against the last */
+        get: operations["list_releases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sourcemaps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A release's source maps */
+        get: operations["list_source_maps"];
+        /** Upload a source map */
+        put: operations["put_source_map"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/openapi.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This document */
+        get: operations["get_openapi"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        CallPage: {
+            calls: components["schemas"]["Call"][];
+            /** @description The `cursor` of the page after; null on the last page. */
+            next: string | null;
+        };
+        /** @description One stored call. */
+        Call: {
+            time: string;
+            trace_id: string;
+            span_id: string;
+            app: string;
+            environment: string;
+            release: string;
+            tool: string;
+            outcome: components["schemas"]["Outcome"];
+            validation: components["schemas"]["Validation"];
+            /** Format: double */
+            duration_ms: number;
+            device: components["schemas"]["Device"];
+            session: string;
+            path: string;
+            /**
+             * Format: double
+             * @description How many calls it stands for.
+             */
+            weight: number;
+            error_type: string;
+            error_message: string;
+            error_group: string;
+            attributes: {
+                [key: string]: string;
+            };
+        };
+        /** @description How a call ended. */
+        Outcome: "ok" | "stale" | "deadline_missed" | "cancelled" | "abandoned" | "invalid_input" | "thrown" | "handled" | "returned_error";
+        /** @description Whether a call's input met the tool's schema. */
+        Validation: "unchecked" | "passed" | "coerced" | "failed";
+        /** @description The class of device that a span came from. */
+        Device: "glasses" | "mobile" | "desktop" | "server" | "other";
+        /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+        Failure: {
+            error: string;
+        };
+        TracePath: {
+            trace_id: string;
+        };
+        Trace: {
+            /** @description Oldest first. An unknown id gives none. */
+            spans: components["schemas"]["TraceSpan"][];
+            /** @description Whether later spans were left out. */
+            truncated: boolean;
+        };
+        /** @description A call or any other span. */
+        TraceSpan: {
+            time: string;
+            trace_id: string;
+            span_id: string;
+            parent_span_id: string;
+            name: string;
+            /** @description `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`. */
+            record: string;
+            app: string;
+            environment: string;
+            release: string;
+            device: components["schemas"]["Device"];
+            /** Format: double */
+            duration_ms: number;
+            /** @description `unset`, `ok` or `error`. */
+            status: string;
+            status_message: string;
+            attributes: {
+                [key: string]: string;
+            };
+            resource: {
+                [key: string]: string;
+            };
+            events: components["schemas"]["SpanEvent"][];
+            /** @description The frames of its stack, for the trace's first ten stacks. */
+            frames: components["schemas"]["Frame"][];
+        };
+        /** @description Something that happened during a span. */
+        SpanEvent: {
+            time: string;
+            name: string;
+            attributes: {
+                [key: string]: string;
+            };
+        };
+        Frame: {
+            function: string;
+            file: string;
+            /** Format: uint32 */
+            line: number;
+            /** Format: uint32 */
+            column: number;
+            original: components["schemas"]["Original"] | null;
+        };
+        Original: {
+            function: string | null;
+            file: string;
+            /** Format: uint32 */
+            line: number;
+            /** Format: uint32 */
+            column: number;
+            context: components["schemas"]["SourceLine"][];
+        };
+        SourceLine: {
+            /** Format: uint32 */
+            line: number;
+            text: string;
+        };
+        SessionPath: {
+            session: string;
+        };
+        Session: {
+            /** @description Oldest first. An unknown id gives none. */
+            spans: components["schemas"]["Span"][];
+            /** @description Whether later spans were left out. */
+            truncated: boolean;
+        };
+        /** @description A call or any other span. */
+        Span: {
+            time: string;
+            trace_id: string;
+            span_id: string;
+            parent_span_id: string;
+            name: string;
+            /** @description `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`. */
+            record: string;
+            app: string;
+            environment: string;
+            release: string;
+            device: components["schemas"]["Device"];
+            /** Format: double */
+            duration_ms: number;
+            /** @description `unset`, `ok` or `error`. */
+            status: string;
+            status_message: string;
+            attributes: {
+                [key: string]: string;
+            };
+            resource: {
+                [key: string]: string;
+            };
+            events: components["schemas"]["SpanEvent"][];
+        };
+        ToolList: {
+            /** @description Every tool that was called or registered in the range, most harmful first. */
+            tools: components["schemas"]["Tool"][];
+        };
+        /** @description The figures that describe any set of calls. */
+        Tool: {
+            app: string;
+            tool: string;
+            /** Format: uint64 */
+            calls: number;
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: uint64
+             * @description Calls that spent the error budget.
+             */
+            failures: number;
+            /**
+             * Format: uint64
+             * @description Calls whose input broke the schema.
+             */
+            validation_failures: number;
+            /**
+             * Format: uint64
+             * @description Those among them that ended `ok`.
+             */
+            accepted_invalid: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+            /** Format: uint32 */
+            deadline_ms: number | null;
+            /**
+             * Format: double
+             * @description The deadline less the 99th percentile.
+             */
+            headroom_ms: number | null;
+            /**
+             * Format: uint64
+             * @description Failed, stale and bad-input calls, and late successes.
+             */
+            harm: number;
+            /**
+             * Format: uint64
+             * @description Registrations that the host took.
+             */
+            registrations: number;
+            /**
+             * Format: uint64
+             * @description Registrations that the host refused.
+             */
+            failed_registrations: number;
+            /**
+             * Format: uint64
+             * @description Successes after the deadline, of a tool that changes state. Not weighted.
+             */
+            late_successes: number;
+            /**
+             * Format: uint64
+             * @description Successes after the deadline, of a read-only tool. Not weighted.
+             */
+            late_reads: number;
+            /**
+             * Format: uint64
+             * @description Failures after the deadline. Not weighted.
+             */
+            late_failures: number;
+            findings: components["schemas"]["Finding"][];
+        };
+        /** @description Calls by outcome. */
+        Outcomes: {
+            /** Format: uint64 */
+            ok: number;
+            /** Format: uint64 */
+            stale: number;
+            /** Format: uint64 */
+            deadline_missed: number;
+            /** Format: uint64 */
+            cancelled: number;
+            /** Format: uint64 */
+            abandoned: number;
+            /** Format: uint64 */
+            invalid_input: number;
+            /** Format: uint64 */
+            thrown: number;
+            /** Format: uint64 */
+            handled: number;
+            /** Format: uint64 */
+            returned_error: number;
+        };
+        /** @description One fault of one tool. */
+        Finding: {
+            /** @description The tool's name; empty where the finding is about the whole app. */
+            tool: string;
+            /** @description The kind of fault. */
+            rule: string;
+            /** @description The rule's severity. */
+            severity: components["schemas"]["Severity"];
+            /** @description What the wearer experiences, and how to mend it. */
+            message: string;
+        };
+        /** @description Whether a finding fails `lint` and `check`. */
+        Severity: "error" | "warning";
+        ToolDetail: {
+            /** @description Null when it was neither called nor registered in the range. */
+            tool: components["schemas"]["Tool"] | null;
+            /** @description Five buckets to a power of ten. */
+            latency: components["schemas"]["Bucket"][];
+            /** @description Commonest first. `*` in a field stands for any array index. */
+            validation: components["schemas"]["BadField"][];
+            /** @description The latest ten. */
+            late_successes: components["schemas"]["LateSuccess"][];
+            releases: components["schemas"]["ReleaseSummary"][];
+            devices: components["schemas"]["DeviceSummary"][];
+            /** @description Newest first. */
+            descriptors: components["schemas"]["Version"][];
+        };
+        Bucket: {
+            /** Format: double */
+            from_ms: number;
+            /** Format: double */
+            to_ms: number | null;
+            /** Format: uint64 */
+            calls: number;
+        };
+        /** @description Calls whose input broke one keyword of the schema at one field. */
+        BadField: {
+            field: string;
+            keyword: string;
+            /** Format: uint64 */
+            accepted: number;
+            /** Format: uint64 */
+            refused: number;
+            /** Format: uint64 */
+            other: number;
+        };
+        /** @description A tool that changes state succeeded after its deadline. */
+        LateSuccess: {
+            time: string;
+            trace_id: string;
+            session: string;
+            release: string;
+            /** Format: double */
+            duration_ms: number;
+        };
+        /** @description The figures that describe any set of calls. */
+        ReleaseSummary: {
+            release: string;
+            /** Format: uint64 */
+            calls: number;
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: uint64
+             * @description Calls that spent the error budget.
+             */
+            failures: number;
+            /**
+             * Format: uint64
+             * @description Calls whose input broke the schema.
+             */
+            validation_failures: number;
+            /**
+             * Format: uint64
+             * @description Those among them that ended `ok`.
+             */
+            accepted_invalid: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+            /** Format: uint32 */
+            deadline_ms: number | null;
+            /**
+             * Format: double
+             * @description The deadline less the 99th percentile.
+             */
+            headroom_ms: number | null;
+        };
+        /** @description The figures that describe any set of calls. */
+        DeviceSummary: {
+            device: string;
+            /** Format: uint64 */
+            calls: number;
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: uint64
+             * @description Calls that spent the error budget.
+             */
+            failures: number;
+            /**
+             * Format: uint64
+             * @description Calls whose input broke the schema.
+             */
+            validation_failures: number;
+            /**
+             * Format: uint64
+             * @description Those among them that ended `ok`.
+             */
+            accepted_invalid: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+            /** Format: uint32 */
+            deadline_ms: number | null;
+            /**
+             * Format: double
+             * @description The deadline less the 99th percentile.
+             */
+            headroom_ms: number | null;
+        };
+        /** @description One version of a tool's descriptor. */
+        Version: {
+            fingerprint: string;
+            /** @description Whether it is the one in use. */
+            current: boolean;
+            first_seen: string;
+            last_seen: string;
+            releases: string[];
+            /** @description As registered; a string where that was not JSON. */
+            descriptor: unknown;
+            /** @description What Meta AI keeps of it; null where it cannot be read. */
+            meta_receives: unknown;
+            /** @description From the version before. */
+            changes: components["schemas"]["Change"][];
+        };
+        /** @description One value that was added, removed or replaced. */
+        Change: {
+            /** @description A JSON pointer. */
+            path: string;
+            before: unknown;
+            after: unknown;
+        };
+        FindingList: {
+            /** @description Errors first. */
+            findings: components["schemas"]["AppFinding"][];
+        };
+        /** @description One fault of one tool. */
+        AppFinding: {
+            app: string;
+            /** @description The tool's name; empty where the finding is about the whole app. */
+            tool: string;
+            /** @description The kind of fault. */
+            rule: string;
+            /** @description The rule's severity. */
+            severity: components["schemas"]["Severity"];
+            /** @description What the wearer experiences, and how to mend it. */
+            message: string;
+        };
+        Series: {
+            /** Format: int64 */
+            step_seconds: number;
+            points: components["schemas"]["Point"][];
+        };
+        /** @description One step of a chart. */
+        Point: {
+            time: string;
+            outcomes: components["schemas"]["Outcomes"];
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+        };
+        /** @description Sessions by how far they came. Each count includes those after it. */
+        Visits: {
+            /** Format: uint64 */
+            visits: number;
+            /** Format: uint64 */
+            with_host: number;
+            /** Format: uint64 */
+            with_tools: number;
+            /** Format: uint64 */
+            with_calls: number;
+        };
+        AlertList: {
+            alerts: components["schemas"]["Firing"][];
+        };
+        /** @description A rule that is tripped now. */
+        Firing: {
+            /** @description The rule's name, which is also its anchor in the runbooks. */
+            rule: string;
+            /** @description Empty for a rule about the collector. */
+            app: string;
+            /** @description Empty where the app sets none. */
+            environment: string;
+            /** @description Empty for a rule about a whole app or the collector. */
+            tool: string;
+            /** @description The measured figure against its threshold. */
+            summary: string;
+            /** @description When the incident began. */
+            since: string;
+        };
+        /** @description The apps that have sent data, and what a page needs in order to send some. */
+        Apps: {
+            apps: components["schemas"]["KnownApp"][];
+            configured: components["schemas"]["ConfiguredApp"][];
+            script_url: string;
+        };
+        /** @description An app that has sent something. */
+        KnownApp: {
+            app: string;
+            environments: string[];
+            has_calls: boolean;
+            simulated: boolean;
+        };
+        ConfiguredApp: {
+            app: string;
+            key: string | null;
+            origins: string[];
+        };
+        /** @description The steps of a `trend`. */
+        ErrorList: {
+            /** @description Failures first and `handled` last, each commonest first. */
+            errors: components["schemas"]["ErrorGroup"][];
+            /** @description When the first step begins; null for a range with no steps. */
+            start: string | null;
+            /** Format: int64 */
+            step_seconds: number;
+        };
+        /** @description Calls that failed in the same way. */
+        ErrorGroup: {
+            group: string;
+            app: string;
+            tool: string;
+            outcome: components["schemas"]["Outcome"];
+            error_type: string;
+            /** @description That of its latest call; null once that call is no longer stored. */
+            message: string | null;
+            /**
+             * Format: uint64
+             * @description Within the range.
+             */
+            calls: number;
+            /** @description Calls in each step of the range. */
+            trend: number[];
+            first_seen: string;
+            last_seen: string;
+            first_release: string | null;
+            last_release: string | null;
+            releases: components["schemas"]["ErrorRelease"][];
+        };
+        /** @description A group's calls in one release, over all stored history. */
+        ErrorRelease: {
+            release: string;
+            /** Format: uint64 */
+            calls: number;
+        };
+        GroupPath: {
+            group: string;
+        };
+        /** @description The steps of a `trend`. */
+        ErrorDetail: {
+            error: components["schemas"]["ErrorGroup"];
+            /** @description When the first step begins; null for a range with no steps. */
+            start: string | null;
+            /** Format: int64 */
+            step_seconds: number;
+            /** @description That of the newest among `calls` that has one. */
+            stack: components["schemas"]["Stack"] | null;
+            /** @description The ten latest. */
+            calls: components["schemas"]["Call"][];
+        };
+        Stack: {
+            release: string;
+            /** @description As the device sent it. */
+            text: string;
+            frames: components["schemas"]["Frame"][];
+        };
+        ReleaseList: {
+            /** @description Newest first. */
+            releases: components["schemas"]["ReleaseComparison"][];
+        };
+        /** @description A release against the one before it. The figures cover all stored calls of both. */
+        ReleaseComparison: {
+            app: string;
+            release: string;
+            previous: string | null;
+            first_seen: string;
+            last_seen: string;
+            /** Format: uint64 */
+            calls: number;
+            /** Format: uint64 */
+            failures: number;
+            tools: components["schemas"]["ToolComparison"][];
+        };
+        ToolComparison: {
+            tool: string;
+            presence: components["schemas"]["Presence"];
+            /** Format: uint64 */
+            calls_before: number;
+            /** Format: uint64 */
+            calls: number;
+            measures: components["schemas"]["Measure"][];
+            descriptor_changes: components["schemas"]["Change"][];
+        };
+        /**
+         * @description Whether a tool is in both releases, is new, or has not been seen in the new one so far.
+         * @enum {string}
+         */
+        Presence: "both" | "added" | "not_seen";
+        Measure: {
+            measure: components["schemas"]["Measured"];
+            /** Format: double */
+            before: number;
+            /** Format: double */
+            after: number;
+            /** Format: double */
+            p_value: number;
+            /** @description Null when the difference is small or within chance. */
+            change: components["schemas"]["Shift"] | null;
+        };
+        /** @enum {string} */
+        Measured: "failure_rate" | "bad_input_rate" | "stale_rate" | "handled_rate" | "p50_ms" | "p95_ms";
+        /** @enum {string} */
+        Shift: "worse" | "better";
+        SourceMapList: {
+            sourcemaps: components["schemas"]["SourceMapFile"][];
+        };
+        /** @description An uploaded map, without its content. */
+        SourceMapFile: {
+            /** @description The path of the built script that it describes. */
+            file: string;
+            /** Format: uint64 */
+            bytes: number;
+            uploaded: string;
+        };
+        Uploaded: {
+            file: string;
+            /** Format: uint32 */
+            mappings: number;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type CallPage = components['schemas']['CallPage'];
+export type Call = components['schemas']['Call'];
+export type Outcome = components['schemas']['Outcome'];
+export type Validation = components['schemas']['Validation'];
+export type Device = components['schemas']['Device'];
+export type Failure = components['schemas']['Failure'];
+export type TracePath = components['schemas']['TracePath'];
+export type Trace = components['schemas']['Trace'];
+export type TraceSpan = components['schemas']['TraceSpan'];
+export type SpanEvent = components['schemas']['SpanEvent'];
+export type Frame = components['schemas']['Frame'];
+export type Original = components['schemas']['Original'];
+export type SourceLine = components['schemas']['SourceLine'];
+export type SessionPath = components['schemas']['SessionPath'];
+export type Session = components['schemas']['Session'];
+export type Span = components['schemas']['Span'];
+export type ToolList = components['schemas']['ToolList'];
+export type Tool = components['schemas']['Tool'];
+export type Outcomes = components['schemas']['Outcomes'];
+export type Finding = components['schemas']['Finding'];
+export type Severity = components['schemas']['Severity'];
+export type ToolDetail = components['schemas']['ToolDetail'];
+export type Bucket = components['schemas']['Bucket'];
+export type BadField = components['schemas']['BadField'];
+export type LateSuccess = components['schemas']['LateSuccess'];
+export type ReleaseSummary = components['schemas']['ReleaseSummary'];
+export type DeviceSummary = components['schemas']['DeviceSummary'];
+export type Version = components['schemas']['Version'];
+export type Change = components['schemas']['Change'];
+export type FindingList = components['schemas']['FindingList'];
+export type AppFinding = components['schemas']['AppFinding'];
+export type Series = components['schemas']['Series'];
+export type Point = components['schemas']['Point'];
+export type Visits = components['schemas']['Visits'];
+export type AlertList = components['schemas']['AlertList'];
+export type Firing = components['schemas']['Firing'];
+export type Apps = components['schemas']['Apps'];
+export type KnownApp = components['schemas']['KnownApp'];
+export type ConfiguredApp = components['schemas']['ConfiguredApp'];
+export type ErrorList = components['schemas']['ErrorList'];
+export type ErrorGroup = components['schemas']['ErrorGroup'];
+export type ErrorRelease = components['schemas']['ErrorRelease'];
+export type GroupPath = components['schemas']['GroupPath'];
+export type ErrorDetail = components['schemas']['ErrorDetail'];
+export type Stack = components['schemas']['Stack'];
+export type ReleaseList = components['schemas']['ReleaseList'];
+export type ReleaseComparison = components['schemas']['ReleaseComparison'];
+export type ToolComparison = components['schemas']['ToolComparison'];
+export type Presence = components['schemas']['Presence'];
+export type Measure = components['schemas']['Measure'];
+export type Measured = components['schemas']['Measured'];
+export type Shift = components['schemas']['Shift'];
+export type SourceMapList = components['schemas']['SourceMapList'];
+export type SourceMapFile = components['schemas']['SourceMapFile'];
+export type Uploaded = components['schemas']['Uploaded'];
+export type $defs = Record<string, never>;
+export interface operations {
+    list_calls: {
+        parameters: {
+            query?: {
+                /** @description One outcome, or several with commas between them. */
+                outcome?: string;
+                validation?: ("unchecked" | "passed" | "coerced" | "failed") | null;
+                session?: string | null;
+                error_group?: string | null;
+                limit?: number;
+                /** @description The `next` of the page before, which was asked for with the same filters. */
+                cursor?: string | null;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallPage"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_trace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                trace_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trace"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_tools: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_tool: {
+        parameters: {
+            query: {
+                app: string;
+                tool: string;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolDetail"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_findings: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_series: {
+        parameters: {
+            query?: {
+                /** @description `false` is quicker, and leaves the percentiles null. */
+                latency?: boolean | null;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Series"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    count_visits: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Sessions by how far they came. Each count includes those after it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Visits"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_alerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_apps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The apps that have sent data, and what a page needs in order to send some. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Apps"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_errors: {
+        parameters: {
+            query?: {
+                /** @description One outcome, or several with commas between them. By default all but `cancelled` and `abandoned`. */
+                outcome?: string;
+                limit?: number;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The steps of a `trend`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_error: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path: {
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The steps of a `trend`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorDetail"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_releases: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_source_maps: {
+        parameters: {
+            query: {
+                app: string;
+                release: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourceMapList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    put_source_map: {
+        parameters: {
+            query: {
+                app: string;
+                release: string;
+                /** @description The path of the built script that the map describes. */
+                file: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/plain; charset=utf-8": unknown;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Uploaded"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_openapi: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+        };
+    };
+}
