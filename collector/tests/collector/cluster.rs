@@ -73,11 +73,8 @@ fn the_engine_parses_the_replicated_schema() {
 }
 
 #[test]
-fn a_real_replicated_cluster_holds_each_call_once() {
-    let (Ok(url), Ok(name)) =
-        (std::env::var("TOOLWATCH_TEST_CLUSTER_URL"), std::env::var("TOOLWATCH_TEST_CLUSTER_NAME"))
-    else {
-        return eprintln!("skipped: TOOLWATCH_TEST_CLUSTER_URL and TOOLWATCH_TEST_CLUSTER_NAME are not set");
-    };
+#[ignore = "needs TOOLWATCH_TEST_CLUSTER_URL and TOOLWATCH_TEST_CLUSTER_NAME"]
+fn needs_cluster_a_replicated_one_holds_each_call_once() {
+    let [url, name] = ["URL", "NAME"].map(|part| std::env::var(format!("TOOLWATCH_TEST_CLUSTER_{part}")).unwrap());
     share_the_work(&format!("[clickhouse]\ncluster = {name:?}"), &url);
 }

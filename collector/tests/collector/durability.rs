@@ -23,7 +23,7 @@ fn calls(count: usize) -> Vec<Value> {
 
 #[test]
 fn every_acknowledged_call_is_stored_once_through_repeated_kills() {
-    let mut collector = Collector::start("");
+    let mut collector = Collector::start_embedded("");
     let (url, done) = (format!("{}/v1/traces", collector.ingest), AtomicBool::new(false));
     let sender = || {
         let mut acknowledged = Vec::new();
@@ -191,7 +191,7 @@ fn damaged_records_and_rows_that_clickhouse_refuses_are_set_aside() {
 
 #[test]
 fn many_small_requests_make_few_inserts_and_sigterm_drains_them() {
-    let mut collector = Collector::start("");
+    let mut collector = Collector::start_embedded("");
     let began = std::time::Instant::now();
     std::thread::scope(|scope| {
         for _ in 0..8 {

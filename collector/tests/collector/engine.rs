@@ -21,7 +21,7 @@ fn serve(dir: &TempDir) -> Command {
 
 #[test]
 fn the_engine_never_outlives_the_collector() {
-    let mut collector = Collector::start("");
+    let mut collector = Collector::start_embedded("");
     let first = collector.process.engine_pid().unwrap();
     collector.kill();
     eventually("the engine to stop", || (!is_running(first)).then_some(()));
@@ -33,7 +33,7 @@ fn the_engine_never_outlives_the_collector() {
 #[test]
 fn the_engine_is_closed_to_strangers_and_sql_only_reads() {
     let port = free_port();
-    let collector = Collector::start(&format!("[engine]\nport = {port}"));
+    let collector = Collector::start_embedded(&format!("[engine]\nport = {port}"));
     let stranger = Reply::to(client().post(format!("http://127.0.0.1:{port}")).body("SELECT * FROM toolwatch.calls"));
     assert!(stranger.body.contains("ACCESS_DENIED"), "{stranger:?}");
     for query in

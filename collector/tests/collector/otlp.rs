@@ -207,10 +207,9 @@ fn other_sdks_tool_spans_are_calls_and_the_rest_stay_in_their_trace() {
 }
 
 #[test]
-fn the_specifications_own_example_is_stored() {
-    let Some(dir) = std::env::var_os("TOOLWATCH_CONFORMANCE_DIR") else {
-        return eprintln!("skipped: TOOLWATCH_CONFORMANCE_DIR is not set");
-    };
+#[ignore = "needs TOOLWATCH_CONFORMANCE_DIR"]
+fn needs_conformance_the_specifications_own_example_is_stored() {
+    let dir = std::env::var_os("TOOLWATCH_CONFORMANCE_DIR").unwrap();
     let collector = Collector::start("[retention]\ncalls_days = 7300");
     let example = std::fs::read(std::path::Path::new(&dir).join("otlp/trace.json")).unwrap();
     assert_eq!(post(&collector, "application/json", example).body, "{}");

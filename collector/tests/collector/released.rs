@@ -1,4 +1,4 @@
-//! What a release promises to later ones. A snapshot here may gain lines, and never lose one.
+//! What a release promises to later ones. A name may leave a snapshot only with its upgrade step in CHANGELOG.md.
 
 use std::fs;
 

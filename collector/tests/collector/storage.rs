@@ -10,7 +10,7 @@ use crate::support::{Collector, Engine, call, eventually, export, span};
 
 #[test]
 fn a_changed_retention_applies_to_stored_rows_and_only_once() {
-    let mut collector = Collector::start("");
+    let mut collector = Collector::start_embedded("");
     collector.send(&export("shop", [call("old").ago(Duration::from_secs(10 * 86_400)).json(), call("new").json()]));
     collector.settle();
     std::fs::write(collector.dir.path().join("config.toml"), "[retention]\ncalls_days = 7").unwrap();
@@ -68,7 +68,7 @@ fn without_the_right_to_alter_old_rows_stay_and_the_log_names_the_cause() {
 
 #[test]
 fn erase_removes_one_session_and_its_backend_spans() {
-    let collector = Collector::start("");
+    let collector = Collector::start_embedded("");
     let (session, trace) = ("x' OR 1 = 1 --", "cd".repeat(16));
     let spans = [
         call("a").attr("session.id", session).field("traceId", trace.clone()),

@@ -4,7 +4,7 @@ use reqwest::blocking::RequestBuilder;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Process, Reply, client, eventually, free_port, toolwatch};
+use super::{Process, Reply, client, eventually, free_port, shared_database, toolwatch};
 
 /// `toolwatch serve`, in a folder of its own. It keeps its ports over a restart.
 pub struct Collector {
@@ -31,11 +31,25 @@ fn serve(dir: &TempDir, arguments: &[String]) -> Process {
 }
 
 impl Collector {
+    /// With an empty database of its own on the test program's shared engine.
     pub fn start(config: &str) -> Self {
         Self::start_with(config, &[])
     }
 
+    /// Likewise, unless `arguments` hold `--clickhouse-url`.
     pub fn start_with(config: &str, arguments: &[&str]) -> Self {
+        if arguments.contains(&"--clickhouse-url") {
+            return Self::start_ready(config, arguments);
+        }
+        Self::start_ready(config, &[arguments, &["--clickhouse-url", &shared_database()]].concat())
+    }
+
+    /// With its own embedded engine, for a test of that engine.
+    pub fn start_embedded(config: &str) -> Self {
+        Self::start_ready(config, &[])
+    }
+
+    fn start_ready(config: &str, arguments: &[&str]) -> Self {
         let collector = Self::start_in(TempDir::new().unwrap(), config, arguments);
         collector.wait_ready();
         collector

@@ -2,7 +2,7 @@ use tempfile::TempDir;
 
 use super::{Process, Reply, client, free_port, toolwatch};
 
-/// `toolwatch engine`, standing in for an outside ClickHouse.
+/// `toolwatch engine`, standing in for an outside ClickHouse that a test may stop or damage.
 pub struct Engine {
     pub process: Process,
     /// For `--clickhouse-url`.

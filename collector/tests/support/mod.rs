@@ -5,6 +5,7 @@ mod collector;
 mod engine;
 mod http;
 mod process;
+mod shared;
 mod spans;
 
 use std::net::TcpListener;
@@ -14,6 +15,7 @@ pub use collector::Collector;
 pub use engine::Engine;
 pub use http::{Reply, client};
 pub use process::{Process, is_running, signal, toolwatch};
+pub use shared::shared_database;
 pub use spans::{SpanBuilder, call, export, export_with, now_ns, span};
 
 /// Polls until `attempt` gives a value.
