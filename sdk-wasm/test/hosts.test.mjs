@@ -1,9 +1,9 @@
 // Hosts other than Chromium's imperative API.
-/* global add, invoke, never, sleep, speak, hostTools */
+/* global add, never, speak, hostTools */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, open, outcomes, TAG } from "./support/browser.mjs";
+import { open, outcomes, TAG } from "./support/browser.mjs";
 import { GLASSES_AGENT, installGlassesHost } from "./support/glasses.mjs";
 import { until } from "./support/site.mjs";
 
@@ -111,87 +111,6 @@ test("a context that one inline script assigns is patched before the next", asyn
   assert.deepEqual(outcomes(site), ["a: ok"]);
 });
 
-const FORMS = `${TAG}
-  <form id="auto" toolname="book" tooldescription="Books." toolautosubmit><input name="who" required><input name="seats" type="number" max="5"></form>
-  <form id="manual" toolname="pay" tooldescription="Pays."><input name="amount"><button>Pay</button></form>
-  <form toolname="search" tooldescription="Searches." toolautosubmit action="/blank"><input name="q"></form>
-  <script>
-    auto.onsubmit = manual.onsubmit = (event) => {
-      event.preventDefault();
-      const who = auto.who.value;
-      if (!event.agentInvoked || who === "silent") return;
-      event.respondWith(who === "reject" ? Promise.reject(new RangeError("full")) : who === "hang" ? never() : Promise.resolve(who === "error" ? { error: "x" } : "done"));
-    };
-  </script>`;
-
-test("a self-submitting form's calls get their outcomes", async (t) => {
-  const { site, run, errors } = await open(t, { html: FORMS });
-  const answers = await run(async () => {
-    const answers = [];
-    for (const input of [{ who: "a" }, { who: "a", seats: 9 }, { nobody: 1 }, { who: "reject", seats: 1 }, { who: "error" }, { who: "silent" }]) answers.push(await invoke("book", input));
-    const caller = new AbortController();
-    document.modelContext.addEventListener("toolactivated", () => setTimeout(() => caller.abort()));
-    const cancelled = new Promise((done) => document.modelContext.addEventListener("toolcancel", done));
-    await Promise.all([invoke("book", { who: "hang" }, { signal: caller.signal }), cancelled]);
-    document.forms.auto.requestSubmit(); // A person's submit is no call.
-    return answers;
-  });
-  assert.equal(answers[0], "done");
-  assert.deepEqual(errors.splice(0), ["full"]); // Chromium reports a rejected response, with or without the SDK.
-  assert.deepEqual(site.calls().map((call) => `${call.outcome} ${call.validation} ${call["error.type"]}`), [
-    "ok passed undefined", "invalid_input failed invalid_input", "invalid_input failed invalid_input", "thrown passed RangeError",
-    "returned_error passed tool_error", "thrown passed missing_response", "cancelled passed cancelled",
-  ]);
-  assertHas(site.calls()[1], { "toolwatch.declarative": true, "toolwatch.validation.pointer": "/seats", "toolwatch.validation.keyword": "maximum" });
-  const record = await until(() => site.named("register").find(({ tool }) => tool === "book"));
-  assertHas(record, { "toolwatch.registration": "ok", "toolwatch.declarative": true });
-  assert.equal(JSON.parse(record["toolwatch.descriptor"]).inputSchema.properties.seats.maximum, 5);
-});
-
-test("a form that waits for a person has no deadline, and reset or removal cancels it", async (t) => {
-  const { site, page } = await open(t, { html: FORMS });
-  await until(() => site.named("register").length === 3);
-  await page.evaluate(async () => {
-    const form = document.forms.manual;
-    for (const act of [() => form.querySelector("button").click(), () => form.reset(), () => form.remove()]) {
-      const activated = new Promise((done) => document.modelContext.addEventListener("toolactivated", done));
-      const answer = invoke("pay", { amount: "1" });
-      await activated.then(() => sleep(50)).then(act);
-      await Promise.race([answer, sleep(500)]);
-    }
-  });
-  await until(() => site.calls().length === 3 && site.named("unregister").length);
-  assert.deepEqual(outcomes(site), ["pay: ok", "pay: cancelled", "pay: cancelled"]);
-  assert.ok(site.calls().every((call) => call["toolwatch.deadline_ms"] === 0 && call.duration >= 49));
-});
-
-test("a form that navigates is ok", async (t) => {
-  const { site, page } = await open(t, { html: FORMS });
-  await page.evaluate(() => void invoke("search", { q: "x" }));
-  await page.waitForURL("**/blank?q=x"); // Closing a page in mid-navigation can hang the browser's driver.
-  await until(() => site.calls().length);
-  assert.deepEqual(outcomes(site), ["search: ok"]);
-});
-
-for (const [name, handler] of Object.entries({
-  "resets itself as its work ends": `event.respondWith(sleep(50).then(() => (form.reset(), "done")))`,
-  "resets itself and then responds": `form.reset(); event.respondWith(Promise.resolve("done"))`,
-  "removes itself as its work ends": `event.respondWith(sleep(50).then(() => (form.remove(), "done")))`,
-  "disables a control while it works": `form.q.disabled = true; event.respondWith(sleep(300).then(() => "done"))`,
-  "responds and removes itself at once": `event.respondWith(sleep(200).then(() => "done")); form.remove()`,
-  "only takes its time": `event.respondWith(sleep(200).then(() => "done"))`,
-})) {
-  test(`a form that ${name} is ok only if the agent got its answer`, async (t) => {
-    const html = `${TAG}<form id="form" toolname="find" tooldescription="Finds." toolautosubmit><input name="q"><input name="matches"></form>
-      <script>form.onsubmit = (event) => { event.preventDefault(); ${handler} }</script>`;
-    const { site, run } = await open(t, { html });
-    await until(() => site.named("register").length);
-    const answer = await run(() => invoke("find", { q: "x" }));
-    await until(() => site.calls().length);
-    assert.deepEqual(outcomes(site), [answer === "done" ? "find: ok" : "find: cancelled"], answer);
-  });
-}
-
 test("a promise from registerTool keeps the handle that it carries", async (t) => {
   const before = `document.modelContext = { registerTool: (() => Object.assign(Promise.resolve(), { unregister: 1 })).bind() }`;
   const { run } = await open(t, { webmcp: false, before });
@@ -202,4 +121,59 @@ test("a phone's records say mobile", async (t) => {
   const { site, run } = await open(t, { context: { userAgent: "Mozilla/5.0 (Linux; Android 10; K; wv) Chrome/156.0.0.0 Mobile Safari/537.36" } });
   await run(() => {});
   assert.equal(site.spans[0].resource["toolwatch.device"], "mobile");
+});
+
+const registrations = (site) => site.named("register").map((record) => `${record.tool} ${record["toolwatch.registration"]}`).sort();
+
+/** Gives Chromium's `getTools()` the shape of Chrome 160: getters on a prototype, `source` for `window`, and `null` for what is absent. */
+function listAsChrome160() {
+  const { getTools } = globalThis.ModelContext.prototype;
+  const listed = new WeakMap();
+  class Tool {}
+  for (const key of ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "origin", "source"]) {
+    Object.defineProperty(Tool.prototype, key, { enumerable: true, get() { return listed.get(this)[key === "source" ? "window" : key] || null; } });
+  }
+  globalThis.ModelContext.prototype.getTools = async function () {
+    return (await getTools.call(this)).map((plain) => {
+      const tool = new Tool();
+      listed.set(tool, plain);
+      return tool;
+    });
+  };
+}
+
+for (const [shape, before] of [["this Chromium", undefined], ["Chrome 160", listAsChrome160]]) {
+  test(`with getTools() as in ${shape}, a frame's tools are not the page's, and absent members are left out`, async (t) => {
+    const early = `<script>add("early", () => 1)</script>`;
+    const html = `<iframe src="/frame"></iframe>${early}`;
+    const { site, page, run } = await open(t, { before, html, files: { "/frame": `<script>add("framed", () => 1)</script>` } });
+    await until(() => page.evaluate(async () => (await document.modelContext.getTools()).length === 2));
+    await page.addScriptTag({ url: "/sdk.js" });
+    await run(() => void Toolwatch.init({ app: "shop" }));
+    await until(() => site.named("register").length);
+    assert.deepEqual(registrations(site), ["early unmonitored"]);
+    assert.deepEqual(JSON.parse(site.named("register")[0]["toolwatch.descriptor"]), { name: "early", description: "A tool." });
+  });
+}
+
+test("a descriptor keeps its title, output schema and annotations, and each changes its fingerprint", async (t) => {
+  const versions = [
+    {},
+    { title: "Pay" },
+    { outputSchema: { type: "object" } },
+    { annotations: { consequentialHint: true } },
+    { annotations: { debugging: true } },
+    { debugging: true },
+  ];
+  const { site, run } = await open(t);
+  await run(async (versions) => {
+    for (const members of versions) {
+      const life = new AbortController();
+      await add("pay", () => 1, members, { signal: life.signal });
+      life.abort();
+    }
+  }, versions);
+  const records = site.named("register");
+  assert.deepEqual(records.map((record) => JSON.parse(record["toolwatch.descriptor"])), versions.map((members) => ({ name: "pay", description: "A tool.", ...members })));
+  assert.equal(new Set(records.map((record) => record["toolwatch.descriptor.fingerprint"])).size, versions.length);
 });

@@ -316,3 +316,18 @@ test("the DevTools host path gives the same verdicts, and spans leave with no fl
   await until(() => site.calls().length === 2);
   assert.deepEqual(outcomes(site), ["good: ok", "hung: cancelled"]);
 });
+
+test("formats are checked only where the app opts in, with either core", async (t) => {
+  for (const [init, wanted] of [
+    [() => ({}), ["passed", "passed"]],
+    [() => ({ formats: true, tools: { b: { formats: false } } }), ["failed /on format", "passed"]],
+    [() => ({ wasm: false, tools: { a: { formats: true } } }), ["failed /on format", "passed"]],
+  ]) {
+    const { site, run } = await open(t, { init });
+    await run(async () => {
+      const inputSchema = { type: "object", properties: { on: { type: "string", format: "date" } } };
+      for (const name of ["a", "b"]) await add(name, () => 1, { inputSchema }).then(() => invoke(name, { on: "next Friday" }));
+    });
+    assert.deepEqual(site.calls().map((call) => [call.validation, call["toolwatch.validation.pointer"], call["toolwatch.validation.keyword"]].join(" ").trim()), wanted);
+  }
+});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { z } from "zod";
-import { cores } from "./support/core.mjs";
+import { connect, cores, instantiateWasm } from "./support/core.mjs";
 
 const DRAFT7 = "http://json-schema.org/draft-07/schema#";
 const conformance = process.env.TOOLWATCH_CONFORMANCE_DIR;
@@ -94,6 +94,29 @@ for (const [build, core] of Object.entries(cores)) {
     assert.deepEqual([5999, 6000, 63, 0, -1].map((value) => judge(large, value)), ["passed", "failed  enum", "passed", "passed", "failed  enum"]);
   });
 
+  test(`${build}: dates and times are those of RFC 3339, and other formats are not checked`, () => {
+    const formats = {
+      date: [
+        ["2026-01-31", "2024-02-29", "2000-02-29", "0001-01-01", "0000-02-29"],
+        ["next Friday", "", "2026-02-29", "1900-02-29", "2026-04-31", "2026-13-01", "2026-00-10", "2026-01-00", "2026-1-5", "31/01/2026", "20260131", "2026-01-31\n", "2026-01-3১", "2026-01-31T00:00:00Z"],
+      ],
+      time: [
+        ["08:30:00Z", "08:30:00.123456z", "23:59:59+14:00", "23:59:60Z", "15:59:60-08:00", "00:29:60+00:30"],
+        ["8 pm", "08:30", "08:30:00", "24:00:00Z", "08:60:00Z", "22:59:60Z", "23:59:60+01:00", "08:30:00+24:00", "08:30:00+0100", "08:30:00.Z"],
+      ],
+      "date-time": [
+        ["2026-01-31T08:30:00Z", "2026-01-31t08:30:00.5-05:00"],
+        ["2026-01-31", "2026-01-31 08:30:00Z", "2026-01-31T08:30:00", "2026-02-30T08:30:00Z", "tomorrow at 8"],
+      ],
+      email: [["not an address"], []],
+    };
+    for (const [format, [good, bad]] of Object.entries(formats)) {
+      const passes = (input, formats = true) => core.validate({ format }, input, formats)[0] === "passed";
+      assert.deepEqual([...good, 7, null, ...bad].filter((input) => passes(input)), [...good, 7, null], format);
+      assert.ok(bad.every((input) => passes(input, false)));
+    }
+  });
+
   test(`${build}: the pointer is escaped, and names a missing or surplus property`, () => {
     assert.equal(judge({ required: ["a/b~"] }, {}), "failed /a~1b~0 required");
     assert.equal(judge({ additionalProperties: false }, { left: undefined, extra: 1 }), "failed /extra additionalProperties");
@@ -154,4 +177,17 @@ test("a pattern that could backtrack for ever is not run, and everyday ones are"
   ]) {
     assert.deepEqual([judge(pattern, good), judge(pattern, `${good} !`)], ["passed", "failed"], pattern);
   }
+});
+
+test("a schema with more parts than the core remembers is judged rightly, and seldom restarts it", () => {
+  let starts = 0;
+  const core = connect((imports) => (starts++, instantiateWasm(imports)));
+  const schemaOf = (prefix) => ({ properties: Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [prefix + n, { enum: [n, `is ${n}`] }])) });
+  const schemas = { a: schemaOf("a"), b: schemaOf("b") };
+  for (let round = 0; round < 600; round++) {
+    const [prefix, n] = [round % 2 ? "a" : "b", (round * 37) % 2000];
+    const verdicts = [`is ${n}`, n + 1].map((value) => core.validate(schemas[prefix], { [prefix + n]: value }).join(" "));
+    assert.deepEqual(verdicts, ["passed", `failed /${prefix}${n} enum`]);
+  }
+  assert.equal(starts, 2);
 });

@@ -34,6 +34,7 @@ function decode(body) {
         parentSpanId: span.parentSpanId?.toString("hex"),
         start: milliseconds(span.start),
         duration: milliseconds(span.end) - milliseconds(span.start),
+        events: span.events?.map(({ name, time, attributes }) => ({ name, time: milliseconds(time), ...plain(attributes) })),
         resource: plain(resource.attributes),
         tool: attributes["gen_ai.tool.name"],
         outcome: attributes["toolwatch.outcome"],
