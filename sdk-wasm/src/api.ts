@@ -1,36 +1,50 @@
 // The public functions. They do nothing before `init`, or outside a page.
 
+import { warn } from "./config.js";
 import type { LoadFallback } from "./core/loader.js";
+import { readOptions, readPrivacySwitch, readUser, readWrapOptions } from "./options.js";
 import { shared } from "./shared.js";
 import { start } from "./start.js";
 import type { Call, Options, Watch } from "./types.js";
-import { attempt } from "./util.js";
+import { attempt, outsideZone } from "./util.js";
 
 const nothing = () => {};
 const NO_CALL: Call = { traceparent: "", invalid: nothing, stale: nothing, expected: nothing };
 
-/** An answer given before `init` holds for it. */
-let earlyConsent: boolean | undefined;
+/** What `setConsent` and `setUser` were told before `init`. It outweighs the options. */
+let early: Pick<Options, "consent" | "user"> = {};
 
 export const watch: Watch = {
-  wrap: (tool, options) => shared()?.wrap(tool, options) ?? tool,
+  wrap: (tool, options) => shared()?.wrap(tool, attempt(readWrapOptions, options)) ?? tool,
   flush: async () => shared()?.flush() ?? { sent: 0, pending: 0 },
   setConsent(granted) {
-    earlyConsent = !!granted;
-    shared()?.setConsent(granted);
+    const consent = readPrivacySwitch(granted, "the argument of setConsent");
+    if (shared()) shared()!.setConsent(consent);
+    else early.consent = consent;
+  },
+  setUser(id) {
+    const user = readUser(id);
+    if (shared()) shared()!.setUser?.(user);
+    else early.user = user;
   },
 };
 
 export const callOf = (key?: unknown): Call => shared()?.callOf(key) ?? NO_CALL;
 
-export const init = (options: Options, loadFallback: LoadFallback): Watch => {
-  attempt(() => {
-    if (typeof document === "undefined" || typeof window === "undefined") return;
-    if (shared()) return shared()!.join(options);
-    const missing = (["app", "endpoint"] as const).find((name) => !options?.[name]);
-    if (missing) return console.warn(`[toolwatch] init needs "${missing}", so nothing is monitored`);
-    start({ ...options, consent: earlyConsent ?? options.consent }, loadFallback);
-    if (earlyConsent !== undefined) watch.setConsent(earlyConsent);
-  });
+const startOrJoin = (given: unknown, loadFallback: LoadFallback): void => {
+  const options = { ...readOptions(given), ...early } as Options;
+  const missing = (["app", "endpoint"] as const).find((name) => !options[name]);
+  if (shared()) shared()!.join(options);
+  else if (missing) return warn(`init needs "${missing}", so nothing is monitored`);
+  else start(options, loadFallback);
+
+  if (early.consent !== undefined) watch.setConsent(early.consent);
+  if (early.user !== undefined) watch.setUser(early.user);
+  early = {};
+};
+
+export const init = (options: unknown, loadFallback: LoadFallback): Watch => {
+  const inPage = typeof document !== "undefined" && typeof window !== "undefined";
+  if (inPage) attempt(outsideZone, () => startOrJoin(options, loadFallback));
   return watch;
 };

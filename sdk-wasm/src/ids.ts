@@ -9,7 +9,7 @@ export type SpanEvent = [millisecondsIntoSpan: number, name: string, attributes:
 
 /** A record as the SDK holds it. */
 export interface Span extends Pick<SpanRecord, "name" | "attributes" | "startTime" | "endTime"> {
-  _ids: Ids;
+  ids: Ids;
   events?: SpanEvent[];
 }
 
@@ -29,7 +29,7 @@ export const hex = (words: Ids): string => words.map((word) => (word >>> 0).toSt
 export const randomHex = (): string => hex([word(), word()]);
 
 /** A span as `beforeSend` sees it and storage holds it. */
-export const recordOf = ({ name, attributes, startTime, endTime, _ids: ids }: Span): SpanRecord => ({
+export const recordOf = ({ name, attributes, startTime, endTime, ids }: Span): SpanRecord => ({
   name,
   attributes,
   startTime,

@@ -24,3 +24,5 @@ export const wrap: Watch["wrap"] = api.watch.wrap;
 export const flush: Watch["flush"] = api.watch.flush;
 /** As `Watch.setConsent`. It may be called before `init`. */
 export const setConsent: Watch["setConsent"] = api.watch.setConsent;
+/** As `Watch.setUser`. It may be called before `init`. */
+export const setUser: Watch["setUser"] = api.watch.setUser;

@@ -3,7 +3,7 @@
 
 import type { Call, Options, Watch } from "./types.js";
 
-export interface Shared extends Watch {
+export interface Shared extends Omit<Watch, "setUser">, Partial<Pick<Watch, "setUser">> {
   /** Takes the options of a later `init`. */
   join(options: Options): void;
   callOf(key?: unknown): Call | undefined;

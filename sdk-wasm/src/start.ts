@@ -3,7 +3,7 @@
 import { attach, callOf } from "./calls/execute.js";
 import { watchPageErrors } from "./calls/page-errors.js";
 import { allRunning, end, freeze, wake } from "./calls/running.js";
-import { addToolOptions, config, debug, hasConsent } from "./config.js";
+import { addToolOptions, beforeSendHooks, config, debug, hasConsent, warn } from "./config.js";
 import { Fact } from "./core/facts.js";
 import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader.js";
 import { clear } from "./delivery/queue.js";
@@ -15,8 +15,8 @@ import { finishListing } from "./hosts/listing.js";
 import { wrap } from "./hosts/patch.js";
 import { SHARED, type Shared } from "./shared.js";
 import { atMost } from "./timers.js";
-import type { Options } from "./types.js";
-import { attempt, listen } from "./util.js";
+import type { FlushResult, Options } from "./types.js";
+import { attempt, listen, outsideZone } from "./util.js";
 
 const LISTING_TIMEOUT_MS = 250;
 
@@ -56,7 +56,7 @@ const setConsent = (granted: boolean): void => {
     clear();
     forgetWaitingJobs();
   }
-  config.consent = !!granted;
+  config.consent = granted;
   debug("consent:", config.consent);
   if (granted) {
     announceAll();
@@ -64,30 +64,51 @@ const setConsent = (granted: boolean): void => {
   }
 };
 
+/** What a later `init` may set where the first did not. */
+const FILLED_IN = ["user", "deadlineMs", "classify", "formats", "debug"];
+/** What only the first `init` can set. */
+const FIXED = ["endpoint", "app", "key", "release", "environment", "sampleRate"] as const;
+
+/** Takes the options of a later `init`. The destination is fixed, but a wish for privacy is never ignored. */
+const join = (later: Options, sdk: Shared): void => {
+  addToolOptions(later.tools);
+  for (const [name, value] of Object.entries(later)) {
+    if (FILLED_IN.includes(name) && !(name in config)) Object.assign(config, { [name]: value });
+  }
+  if (later.beforeSend) beforeSendHooks.add(later.beforeSend);
+  if (later.errorMessages === false) config.errorMessages = false;
+  if (later.storage === false) config.storage = false;
+  if (later.consent === false && !answered && hasConsent()) sdk.setConsent(false);
+
+  const ignored = FIXED.filter((name) => later[name] !== undefined && later[name] !== config[name]);
+  if (ignored.length) warn(`a later init cannot change ${ignored.join(", ")}`);
+};
+
+const flushAll = async (): Promise<FlushResult> => {
+  attempt(scan);
+  attempt(reportPage);
+  attempt(concludeForms);
+  const listing = finishListing();
+  if (listing) await atMost(LISTING_TIMEOUT_MS, listing);
+  return flush();
+};
+
 export const start = (options: Options, loadFallback: LoadFallback): void => {
-  Object.assign(config, options, { endpoint: `${options.endpoint}` });
+  Object.assign(config, options);
   addToolOptions(options.tools);
+  if (options.beforeSend) beforeSendHooks.add(options.beforeSend);
   setFallback(loadFallback);
   const sdk: Shared = {
-    join(later) {
-      addToolOptions(later.tools);
-      // The destination is fixed, but a wish for privacy is never ignored.
-      config.deadlineMs ??= later.deadlineMs;
-      config.beforeSend ??= later.beforeSend;
-      config.errorMessages ??= later.errorMessages;
-      config.storage ??= later.storage;
-      config.debug ??= later.debug;
-      if (later.consent === false && !answered && hasConsent()) sdk.setConsent(false);
+    join: (later) => join(later, sdk),
+    wrap(tool, toolOptions) {
+      attempt(scan);
+      return (attempt(() => wrap(tool, toolOptions, isPatched())) ?? tool) as typeof tool;
     },
-    wrap: (tool, toolOptions) => (attempt(() => (scan(), wrap(tool, toolOptions, isPatched()))) ?? tool) as typeof tool,
-    async flush() {
-      attempt(() => (scan(), reportPage()));
-      attempt(concludeForms);
-      const listing = finishListing();
-      if (listing) await atMost(LISTING_TIMEOUT_MS, listing);
-      return flush();
+    flush: () => outsideZone(flushAll),
+    setConsent: (granted) => attempt(setConsent, granted),
+    setUser(id) {
+      config.user = id;
     },
-    setConsent: (granted) => void attempt(() => setConsent(granted)),
     callOf,
     attach,
   };

@@ -1,4 +1,4 @@
-// The package's public types. A test pins them: add to them, and change nothing.
+// The package's public types. A test pins them: programs that compile against a release must go on compiling.
 
 export type Outcome =
   | "stale"
@@ -43,6 +43,8 @@ export interface Options {
   release?: string;
   /** `deployment.environment.name`. */
   environment?: string;
+  /** An opaque id of the signed-in user: `user.id`. See `setUser`. */
+  user?: string | null;
   /** Settings by tool name. */
   tools?: Readonly<Record<string, ToolOptions>>;
   /** The deadline of tools that set none. Default 10,000. */
@@ -109,4 +111,6 @@ export interface Watch {
   flush(): Promise<FlushResult>;
   /** Starts or stops recording. Stopping also erases what was queued or stored. */
   setConsent(granted: boolean): void;
+  /** Sends an opaque id, such as a database key, as `user.id` on later spans. `null` clears it. */
+  setUser(id: string | null): void;
 }

@@ -3,8 +3,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BARE_TAG, open, TAG } from "./support/browser.mjs";
-import { shipped, until } from "./support/site.mjs";
+import { coreHash } from "../scripts/sources.mjs";
+import { BARE_TAG, open, TAG, warningsOf } from "./support/browser.mjs";
+import { shipped, startSite, until } from "./support/site.mjs";
 
 const strict = { "content-security-policy": "script-src 'self'" };
 const fallback = shipped("sdk-fallback.js");
@@ -47,4 +48,31 @@ test("a nonce is passed on to the fallback, and data-wasm=false causes no violat
   const { site, run, page } = await open(t, { html, before, headers: { "content-security-policy": "script-src 'nonce-abc'" } });
   await run(calls);
   assert.deepEqual([verdicts(site), await page.evaluate(() => globalThis.violated)], [WANTED, undefined]);
+});
+
+for (const [name, policy] of [["its own origin", "script-src 'self'"], ["a nonce", "script-src 'nonce-abc'"]]) {
+  test(`the fallback loads under Trusted Types that allow no policy, with scripts allowed by ${name}`, async (t) => {
+    const html = TAG.replace("data-app", 'nonce="abc" data-app');
+    const headers = { "content-security-policy": `${policy}; require-trusted-types-for 'script'; trusted-types 'none'` };
+    const { site, run } = await open(t, { html, headers });
+    await run(calls);
+    assert.deepEqual(verdicts(site), WANTED);
+  });
+}
+
+test("the fallback loads from a host that does not allow CORS", async (t) => {
+  const host = await startSite(t);
+  const { site, run } = await open(t, { html: TAG.replace("data-app", `data-wasm="false" data-fallback="${host.url}/sdk-fallback.js" data-app`) });
+  await run(calls);
+  assert.deepEqual(verdicts(site), WANTED);
+});
+
+test("a fallback from another build gives no verdicts, and the console says why", async (t) => {
+  const files = { "/sdk-fallback.js": `${fallback}`.replaceAll(coreHash(), "0".repeat(12)) };
+  const { site, page, run } = await open(t, { html: BARE_TAG, headers: strict, files });
+  const warnings = warningsOf(page);
+  await run(() => void Toolwatch.init({ app: "shop" }));
+  await run(calls);
+  assert.deepEqual(site.requests, []);
+  assert.match(warnings[0], /sdk-fallback.js is from another build/);
 });

@@ -63,7 +63,7 @@ test("in plain Node it throws nothing, sends nothing and lets the process end", 
     const answer = watchTool(watch.wrap({ name: "a", execute: () => (sdk.callOf().stale("x"), 7) })).execute({});
     console.log(JSON.stringify([Object.keys(sdk), answer, await watch.flush()]));`;
   const { stdout } = await run(process.execPath, "--input-type=module", "--eval", script);
-  assert.deepEqual(JSON.parse(stdout), [["callOf", "flush", "init", "setConsent", "wrap"], 7, { sent: 0, pending: 0 }]);
+  assert.deepEqual(JSON.parse(stdout), [["callOf", "flush", "init", "setConsent", "setUser", "wrap"], 7, { sent: 0, pending: 0 }]);
   assert.deepEqual([site.requests, site.fetched], [[], []]);
 });
 

@@ -93,6 +93,7 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
     "gen_ai.operation.name": "execute_tool",
     "gen_ai.tool.name": tool.name,
     "url.path": pagePath(),
+    "user.id": config.user ?? undefined,
     "toolwatch.registered_path": tool.path,
     "session.id": undefined,
     "toolwatch.outcome": undefined,

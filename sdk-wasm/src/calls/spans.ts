@@ -78,6 +78,7 @@ export const reportLate = (call: ActiveCall, facts: number, elapsed: number): vo
     const attributes = {
       "gen_ai.tool.name": call.tool.name,
       "url.path": call.attributes["url.path"],
+      "user.id": call.attributes["user.id"],
       "toolwatch.late.outcome": decide(call, core, facts, 0, 0),
       "toolwatch.read_only": !!call.tool.readOnly,
       "toolwatch.frozen": call.attributes["toolwatch.frozen"],

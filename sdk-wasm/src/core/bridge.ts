@@ -164,7 +164,7 @@ export const connect = (instantiate: Instantiate): Core => {
         request = memory.slice(from, from + length);
       },
       write_record(records: number, index: number, into: number) {
-        const { name, attributes, events, startTime, endTime, _ids: ids } = at<Span[]>(records)[index]!;
+        const { name, attributes, events, startTime, endTime, ids } = at<Span[]>(records)[index]!;
         floats[into / 8] = startTime;
         floats[into / 8 + 1] = endTime;
         into = into / 4 + 4;

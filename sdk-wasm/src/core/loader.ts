@@ -1,7 +1,7 @@
 // Gets the core on first use: the inlined wasm at once, or else its JavaScript translation later.
 
-import { config } from "../config.js";
-import { attempt } from "../util.js";
+import { config, warn } from "../config.js";
+import { attempt, outsideZone } from "../util.js";
 import { connect, type Core, type Instantiate } from "./bridge.js";
 import { instantiateWasm } from "./wasm.js";
 
@@ -24,7 +24,7 @@ export const getCore = (): Core | undefined => {
     wasmTried = true;
     if (config.wasm !== false) core = attempt(() => connect(instantiateWasm));
   }
-  if (!core) loading ??= useFallback();
+  if (!core) loading ??= outsideZone(useFallback);
   return core;
 };
 
@@ -33,7 +33,7 @@ const useFallback = async (): Promise<void> => {
     core = connect(await loadFallback());
     for (const job of waiting.splice(0)) attempt(() => job(core!));
   } catch {
-    console.warn("[toolwatch] no wasm, and the fallback file did not load");
+    warn("nothing is sent yet: wasm is off or refused by the page's CSP, and sdk-fallback.js did not load");
   }
 };
 

@@ -4,96 +4,91 @@
 // - Its ids and times never change, so the collector can tell a repeat.
 // - When something must go, `ok` calls go first and failures last.
 
-import { config, debug, hasConsent } from "../config.js";
-import { VERSION } from "../generated/version.js";
-import { idsOf, randomHex, randomIds, recordOf, type Span } from "../ids.js";
-import type { Attributes, SpanRecord } from "../types.js";
-import { attempt, isObject } from "../util.js";
+import { debug, hasConsent } from "../config.js";
+import { randomIds, recordOf, type Span } from "../ids.js";
+import type { Attributes } from "../types.js";
 import { rewound } from "./clock.js";
+import { resourceJson } from "./resource.js";
 import * as storage from "./storage.js";
 
 export type DropReason = "queue_full" | "expired" | "rejected" | "page_closed" | "before_send" | "core_unavailable";
 
 /** What storage holds of an entry beside its `SpanRecord`. */
-interface Stored {
+export interface Stored {
   /** The resource as JSON: a stored record keeps the release that made it. */
   resource: string;
   /** `rewound()` at its start; in storage, relative to the time of storing. */
   rewound: number;
   /** No page may send it before this time. */
   due?: number;
+  /** A page sent it, and ended before the answer. */
+  likelyDelivered?: boolean;
 }
 
 export interface Entry extends Span, Stored {
-  /** While a request holds it: the keepalive bytes in flight once that request was, or `Infinity` without keepalive. */
-  _inFlight?: number;
-  _dequeued?: boolean;
+  /** The kind of request that holds it now. Only one with keepalive outlives the page. */
+  inFlight?: "keepalive" | "plain";
+  dequeued?: boolean;
 }
 
 const MAX_ENTRIES = 2048;
-const MAX_STORED_CHARS = 500_000;
 const MAX_AGE_MS = 24 * 3600_000;
-export const DROPS = "toolwatch.drops";
+const DROPS = "toolwatch.drops";
+
+/** Lower is sent sooner at the close of the page, and dropped later. */
+const enum Rank {
+  Count,
+  Failure,
+  Other,
+  OkCall,
+}
 
 export let queue: Entry[] = [];
+/** Drops that have no record yet. */
 const drops = new Map<DropReason, number>();
-let resource: string | undefined;
-let pageId: string | undefined;
 
-const deviceClass = (agent: string): string => {
-  if (agent.includes("Greatwhite") && agent.includes("; wv)")) return "glasses";
-  if (/Mobi|Android|iPad/.test(agent)) return "mobile";
-  return /Windows|Macintosh|X11/.test(agent) ? "desktop" : "other";
-};
-
-/** It has every member from the start, since adding one to an object later costs an allocation. */
 export const entryOf = (name: string, attributes: Attributes, ids = randomIds(), startTime = Date.now(), duration = 0, rewoundAtStart = rewound()): Entry => ({
   name,
   attributes,
   startTime,
   endTime: startTime + duration,
-  _ids: ids,
-  _inFlight: undefined,
-  _dequeued: false,
+  ids,
   rewound: rewoundAtStart,
-  resource: (resource ??= JSON.stringify({
-    "service.name": config.app,
-    "service.version": config.release,
-    "deployment.environment.name": config.environment,
-    "telemetry.sdk.name": "toolwatch",
-    "telemetry.sdk.version": VERSION,
-    "toolwatch.device": deviceClass(navigator.userAgent),
-  })),
+  resource: resourceJson(),
 });
 
 /** A record of something that happened just now. */
-export const instant = (name: string, attributes: Attributes): Entry => {
-  attributes["session.id"] = storage.sessionId();
-  return entryOf(name, attributes);
-};
+export const instant = (name: string, attributes: Attributes): Entry => entryOf(name, { ...attributes, "session.id": storage.sessionId() });
 
-/** Lower is sent sooner at the close of the page, and dropped later. */
-const rank = ({ name, attributes }: Entry): number => {
-  if (name === DROPS) return 0;
-  if (attributes["error.type"] || attributes["toolwatch.late.outcome"]) return 1;
-  return attributes["toolwatch.outcome"] ? 3 : 2;
+/** Whether it is a count of drops. */
+export const isCount = (entry: Entry): boolean => entry.name === DROPS;
+
+const rank = (entry: Entry): Rank => {
+  if (isCount(entry)) return Rank.Count;
+  if (entry.attributes["error.type"] || entry.attributes["toolwatch.late.outcome"]) return Rank.Failure;
+  // To drop a call that may have arrived would leave the count in doubt.
+  return entry.attributes["toolwatch.outcome"] && !entry.likelyDelivered ? Rank.OkCall : Rank.Other;
 };
 
 export const byImportance = (entries: Entry[]): Entry[] => [...entries].sort((a, b) => rank(a) - rank(b));
 
-export const enqueue = (entry: Entry): void => {
-  if (queue.push(entry) <= MAX_ENTRIES) return;
-  for (let least = 3; least >= 0; least--) {
-    const index = queue.findIndex((candidate) => rank(candidate) === least);
+/** A record that a request holds is about to leave anyway. */
+const dropLeastImportant = (): void => {
+  for (const least of [Rank.OkCall, Rank.Other, Rank.Failure, Rank.Count]) {
+    const index = queue.findIndex((entry) => !entry.inFlight && rank(entry) === least);
     if (index < 0) continue;
-    queue[index]!._dequeued = true;
+    queue[index]!.dequeued = true;
     return countLost(queue.splice(index, 1), "queue_full");
   }
 };
 
+export const enqueue = (entry: Entry): void => {
+  if (queue.push(entry) > MAX_ENTRIES) dropLeastImportant();
+};
+
 export const dequeue = (entries: Entry[]): void => {
-  for (const entry of entries) entry._dequeued = true;
-  queue = queue.filter((entry) => !entry._dequeued);
+  for (const entry of entries) entry.dequeued = true;
+  queue = queue.filter((entry) => !entry.dequeued);
 };
 
 export const countDrop = (reason: DropReason, count = 1): void => {
@@ -101,9 +96,10 @@ export const countDrop = (reason: DropReason, count = 1): void => {
 };
 
 const countLost = (entries: Entry[], reason: DropReason): void => {
-  for (const { name, attributes } of entries) {
+  for (const entry of entries) {
+    const { attributes } = entry;
     // A lost count is not a lost span: it goes back to be sent again.
-    if (name === DROPS) countDrop(attributes["toolwatch.drop.reason"] as DropReason, attributes["toolwatch.drop.count"] as number);
+    if (isCount(entry)) countDrop(attributes["toolwatch.drop.reason"] as DropReason, attributes["toolwatch.drop.count"] as number);
     else countDrop(reason);
     if (attributes["toolwatch.descriptor"]) storage.forgetFingerprint(attributes["toolwatch.descriptor.fingerprint"]);
   }
@@ -118,66 +114,31 @@ export const drop = (entries: Entry[], reason: DropReason): void => {
 
 export const hasDropCounts = (): boolean => drops.size > 0;
 
-/**
- * Turns the counts into records, which skip `beforeSend` and so carry no path.
- * Unless `now`, it waits for earlier ones to leave, or they would pile up offline.
- */
-export const queueDropCounts = (now?: boolean): void => {
-  if (!now && drops.size && queue.some(({ name }) => name === DROPS)) return;
-  for (const [reason, count] of drops) {
-    queue.push(instant(DROPS, { "toolwatch.drop.reason": reason, "toolwatch.drop.count": count }));
-  }
+/** Turns the counts into records, and returns those. They skip `beforeSend`, so they carry no path or user. */
+export const queueDropCounts = (): Entry[] => {
+  const counts = [...drops].map(([reason, count]) => instant(DROPS, { "toolwatch.drop.reason": reason, "toolwatch.drop.count": count }));
   drops.clear();
+  queue.push(...counts);
+  return counts;
 };
+
+/** After this age the collector could no longer tell a repeat. */
+export const isExpired = ({ endTime }: { endTime: number }): boolean => !(endTime > Date.now() - MAX_AGE_MS);
 
 export const dropExpired = (): void => {
-  const oldest = Date.now() - MAX_AGE_MS;
-  drop(queue.filter((entry) => !(entry.endTime > oldest)), "expired");
+  // Most visits end with a request that arrives, and many visitors stay away for a day.
+  dequeue(queue.filter((entry) => isExpired(entry) && entry.likelyDelivered));
+  drop(queue.filter(isExpired), "expired");
 };
 
-export const serialize = (entry: Entry): string =>
-  JSON.stringify({ ...recordOf(entry), events: entry.events, resource: entry.resource, rewound: entry.rewound - rewound(), due: entry.due });
-
-/** Replaces this page's stored copy with the most important of `entries`. Returns those left out. */
-export const save = (entries: Entry[]): Entry[] => {
-  if (pageId) storage.remove(pageId);
-  if (!entries.length) return entries;
-  const sorted = byImportance(entries);
-  const kept: string[] = [];
-  let size = 0;
-  for (const entry of sorted) {
-    const json = attempt(() => serialize(entry)) ?? "0";
-    if ((size += json.length) > MAX_STORED_CHARS) break;
-    kept.push(json);
-  }
-  // Where the app has filled most of the quota, less may still fit.
-  while (kept.length && !storage.store((pageId ??= randomHex()), `[${kept}]`)) kept.length >>= 1;
-  return sorted.slice(kept.length);
-};
-
-/** Lets go of what `save` stored, so that any page may send it. */
-export const handOver = (): void => {
-  pageId = undefined;
-};
-
-/** Takes over what other pages stored. Returns the milliseconds until more is due, or `Infinity`. */
-export const adoptStored = (): number => {
-  let wait = Infinity;
-  for (const id of storage.storedIds()) {
-    if (id === pageId) continue;
-    const stored = storage.read(id);
-    const entries = (Array.isArray(stored) ? stored : []).filter(
-      (entry) => isObject(entry?.attributes) && entry.resource,
-    ) as (SpanRecord & Stored)[];
-    const early = (entries[0]?.due ?? 0) - Date.now();
-    if (early > 0) {
-      wait = Math.min(wait, early);
-      continue;
-    }
-    storage.remove(id);
-    for (const entry of entries) enqueue({ ...entry, _ids: idsOf(entry), rewound: entry.rewound + rewound(), due: undefined });
-  }
-  return wait;
+export const serialize = (entry: Entry): string => {
+  const stored: Stored = {
+    resource: entry.resource,
+    rewound: entry.rewound - rewound(),
+    due: entry.due,
+    likelyDelivered: entry.likelyDelivered || entry.inFlight === "keepalive" || undefined,
+  };
+  return JSON.stringify({ ...recordOf(entry), events: entry.events, ...stored });
 };
 
 export const clear = (): void => {

@@ -64,3 +64,16 @@ export const outcomes = (site) => site.calls().map((call) => `${call.tool}: ${ca
 export function assertHas(actual, wanted, message) {
   assert.deepEqual(Object.fromEntries(Object.keys(wanted).map((key) => [key, actual?.[key]])), wanted, message);
 }
+
+/** The SDK's warnings in the page's console, from now on. */
+export function warningsOf(page) {
+  const warnings = [];
+  page.on("console", (message) => message.type() === "warning" && message.text().startsWith("[toolwatch]") && warnings.push(message.text()));
+  return warnings;
+}
+
+/** Runs in the page. Makes calls with no host between, which is much faster. */
+export function burst([ok, failing = 0]) {
+  const tool = Toolwatch.wrap({ name: "a", execute: (input) => input });
+  for (let index = 0; index < ok + failing; index++) tool.execute(index < ok ? {} : { error: "x" });
+}

@@ -58,18 +58,19 @@ export async function startSite(t) {
     html: "",
     headers: {},
     files: { "/sdk.js": shipped("sdk.js"), "/sdk-fallback.js": shipped("sdk-fallback.js"), "/blank": "<p>blank" },
-    /** The sink's next answers, as `[status, headers, body]` or promises of that; then `status`. */
+    /** The sink's next answers, as `[status, headers, body]` or promises of that; then `status`. Only a 200 with no body accepts. */
     answers: [],
     status: 200,
     requests: [],
     fetched: [],
-    /** Accepted spans, repeats included. */
+    /** Accepted spans. As in the collector, a repeat is dropped; `requests` still has it. */
     spans: [],
     calls: () => site.spans.filter((span) => span.outcome),
     named: (name) => site.spans.filter((span) => span.name === `toolwatch.${name}`),
     dropped: (reason) =>
       site.named("drops").reduce((sum, span) => sum + (span["toolwatch.drop.reason"] === reason ? span["toolwatch.drop.count"] : 0), 0),
   };
+  const seen = new Set();
   const server = createServer(async (request, response) => {
     const path = request.url.split("?")[0];
     if (path !== "/v1/traces") {
@@ -85,7 +86,10 @@ export async function startSite(t) {
     const [status, headers, text] = (await site.answers.shift()) ?? [site.status];
     const spans = decode(body);
     site.requests.push({ url: request.url, headers: request.headers, body, spans, status, at: Date.now() });
-    if (status === 200) site.spans.push(...spans);
+    for (const span of status === 200 && !text ? spans : []) {
+      if (!seen.has(span.spanId)) site.spans.push(span);
+      seen.add(span.spanId);
+    }
     response.writeHead(status, { ...cors, ...headers }).end(text);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
