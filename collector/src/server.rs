@@ -15,7 +15,7 @@ use crate::alerts::{self, Alerts};
 use crate::config::{Config, listener_url};
 use crate::engine::{Engine, Standalone};
 use crate::listener::{self, Policy};
-use crate::metrics::{Known, Metrics};
+use crate::metrics::Metrics;
 use crate::pipeline::{Drain, Intake};
 use crate::spool::Spool;
 use crate::store::Store;
@@ -50,6 +50,7 @@ pub struct Server {
     stop_draining: CancellationToken,
     ingest: JoinHandle<()>,
     drain: JoinHandle<()>,
+    spool: Spool,
     engine: Option<Engine>,
 }
 
@@ -69,7 +70,7 @@ impl Server {
         config.check_listeners()?;
         let (public, private) = Policy::both(&config.limits);
 
-        let (spool, reader) = Spool::open(&config.data_dir.join("spool"), config.spool.max_mb << 20)
+        let (spool, reader) = Spool::open(&config.spool_dir(), config.spool.max_mb << 20)
             .with_context(|| format!("cannot use the data folder {}", config.data_dir.display()))?;
         let ingest_listener = bind(config.ingest_addr, "--ingest-addr")?;
         let admin_listener = bind(config.admin_addr, "--admin-addr")?;
@@ -82,19 +83,20 @@ impl Server {
             }
         };
         let signals = Signals::catch()?;
-        let known = config
-            .apps
-            .iter()
-            .map(|(name, app)| {
-                (name.clone(), Known { tools: app.tools.clone(), environments: app.environments.clone() })
-            })
-            .collect();
-        let metrics = Arc::new(Metrics::new(config.metrics, known, spool.clone())?);
+        let metrics = Arc::new(Metrics::new(config.metrics, config.known(), spool.clone())?);
 
         let (stop_serving, stop_draining) = (CancellationToken::new(), CancellationToken::new());
-        let (drain, mut readiness) = Drain::new(reader, store.clone(), config.retention, metrics.clone());
+        if let Some(days) = config.retention.calls_days {
+            store.calls_kept.set(days);
+        }
+        let (drain, mut readiness) =
+            Drain::new(reader, store.clone(), config.retention, config.known(), metrics.clone());
         let drain = tokio::spawn(drain.run(stop_draining.clone()));
-        let routes = ingest::router(&config, Intake::new(spool, metrics.clone()), metrics.clone());
+        let routes = ingest::router(
+            &config,
+            Intake::new(spool.clone(), metrics.clone(), store.calls_kept.clone()),
+            metrics.clone(),
+        );
         let ingest = tokio::spawn(listener::serve(ingest_listener, routes, public, stop_serving.clone()));
         // Usually the tables are there before anyone can ask for them.
         _ = timeout(Duration::from_secs(5), readiness.changed()).await;
@@ -111,11 +113,11 @@ impl Server {
         let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
         let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
         // It answers until the process ends, so that the last of the drain can be watched.
-        let routes = admin::router(state, metrics, readiness);
+        let routes = admin::router(state, metrics, readiness, spool.clone());
         tokio::spawn(listener::serve(admin_listener, routes, private, CancellationToken::new()));
 
         tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");
-        Ok(Self { ingest_addr, admin_addr, signals, stop_serving, stop_draining, ingest, drain, engine })
+        Ok(Self { ingest_addr, admin_addr, signals, stop_serving, stop_draining, ingest, drain, spool, engine })
     }
 
     /// Runs until SIGTERM or Ctrl-C; then finishes requests, drains the spool and stops the engine.
@@ -127,6 +129,7 @@ impl Server {
         tracing::info!("stopping");
         self.stop_serving.cancel();
         self.ingest.await?;
+        self.spool.seal().await;
         self.stop_draining.cancel();
         if timeout(DRAIN_TIMEOUT, &mut self.drain).await.is_err() {
             tracing::warn!("some spans stay in the spool until the next start");

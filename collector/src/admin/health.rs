@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Response};
 
 use crate::metrics::Metrics;
 use crate::pipeline::Readiness;
+use crate::spool::Spool;
 
 pub(super) async fn metrics(State(metrics): State<Arc<Metrics>>) -> Response {
     match metrics.render() {
@@ -18,8 +19,11 @@ pub(super) async fn metrics(State(metrics): State<Arc<Metrics>>) -> Response {
 }
 
 /// It needs no token, so the cause goes to the log and not into the reply.
-pub(super) async fn ready(State(readiness): State<Readiness>) -> (StatusCode, &'static str) {
+pub(super) async fn ready(State((readiness, spool)): State<(Readiness, Spool)>) -> (StatusCode, &'static str) {
     match *readiness.borrow() {
+        _ if spool.is_full() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "The spool or its disk is full. Spans are refused.\n")
+        }
         Ok(()) => (StatusCode::OK, "ready\n"),
         Err(_) => (
             StatusCode::SERVICE_UNAVAILABLE,

@@ -16,9 +16,10 @@ pub use self::state::State;
 use crate::alerts;
 use crate::metrics::Metrics;
 use crate::pipeline::Readiness;
+use crate::spool::Spool;
 
 /// The admin routes. All but the two health checks are guarded.
-pub fn router(state: State, metrics: Arc<Metrics>, readiness: Readiness) -> Router {
+pub fn router(state: State, metrics: Arc<Metrics>, readiness: Readiness, spool: Spool) -> Router {
     let guard = axum::middleware::from_fn_with_state(state.config.clone(), guard::guard);
     api::router(state)
         .merge(console::router())
@@ -26,5 +27,5 @@ pub fn router(state: State, metrics: Arc<Metrics>, readiness: Readiness) -> Rout
         .route("/metrics", get(health::metrics).with_state(metrics))
         .layer(guard)
         .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(health::ready).with_state(readiness))
+        .route("/readyz", get(health::ready).with_state((readiness, spool)))
 }

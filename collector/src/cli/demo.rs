@@ -12,6 +12,7 @@ use super::settings::ConfigArgs;
 use crate::config::{Config, listen_address};
 use crate::demo;
 use crate::server::{Server, Signals};
+use crate::store::Periods;
 
 const APP_PORT: u16 = 4600;
 
@@ -29,10 +30,10 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.put_in_force(apart_from_the_world(args.config.read()?)?, "info")?;
+    let calls_days = config.retention.applied_to(Periods::DEFAULT)?.calls_days;
     anyhow::ensure!(
-        args.history <= Duration::from_secs(u64::from(config.retention.calls_days) * 86_400),
-        "--history is longer than the {} days for which calls are kept",
-        config.retention.calls_days
+        args.history <= Duration::from_secs(u64::from(calls_days) * 86_400),
+        "--history is longer than the {calls_days} days for which calls are kept"
     );
     let data_dir = config.data_dir.clone();
     let listener = match args.app_addr {

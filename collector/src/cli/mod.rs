@@ -1,17 +1,22 @@
 //! The command line.
 
 mod alert;
+mod backup;
 mod check;
-mod data;
+mod database;
 mod demo;
 mod engine;
+mod erase;
 mod export;
 mod lint;
 mod logging;
+mod migrate;
 mod preflight;
+mod replay;
 mod serve;
 mod settings;
 mod sourcemaps;
+mod sql;
 
 use std::process::ExitCode;
 
@@ -34,9 +39,17 @@ enum Command {
     /// Run the collector with a sample app and simulated traffic
     Demo(demo::Args),
     /// Run a read-only query on the stored data
-    Sql(data::SqlArgs),
-    /// Delete one browser session's data
-    Erase(data::EraseArgs),
+    Sql(sql::Args),
+    /// Delete one browser session's or one user's data
+    Erase(erase::Args),
+    /// Create or update the tables, and apply the retention that is set
+    Migrate(migrate::Args),
+    /// Copy the stored data to a folder; collectors may keep running
+    Backup(backup::Args),
+    /// Put a backup into a new data folder or database
+    Restore(backup::Args),
+    /// Store the spans that were set aside
+    Replay(replay::Args),
     /// Write Grafana dashboards and alerts, or Prometheus rules
     Export(export::Args),
     /// Try the route to Slack
@@ -73,8 +86,12 @@ fn run() -> anyhow::Result<ExitCode> {
         match command {
             Command::Serve(args) => serve::run(args).await,
             Command::Demo(args) => demo::run(args).await,
-            Command::Sql(args) => data::sql(args).await,
-            Command::Erase(args) => data::erase(args).await,
+            Command::Sql(args) => sql::run(args).await,
+            Command::Erase(args) => erase::run(args).await,
+            Command::Migrate(args) => migrate::run(args).await,
+            Command::Backup(args) => backup::backup(args).await,
+            Command::Restore(args) => backup::restore(args).await,
+            Command::Replay(args) => replay::run(args).await,
             Command::Export(args) => export::run(args).await,
             Command::Alert(args) => alert::run(args).await,
             Command::Sourcemaps(args) => sourcemaps::run(args).await,

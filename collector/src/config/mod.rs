@@ -101,13 +101,23 @@ impl Config {
         file::read(path)
     }
 
+    /// Where the spool is.
+    pub fn spool_dir(&self) -> PathBuf {
+        self.data_dir.join("spool")
+    }
+
+    /// The tools and environments of each app that no cap may leave out.
+    pub fn known(&self) -> BTreeMap<String, metrics::Known> {
+        let known = |app: &App| metrics::Known { tools: app.tools.clone(), environments: app.environments.clone() };
+        self.apps.iter().map(|(name, app)| (name.clone(), known(app))).collect()
+    }
+
     /// Refuses settings that cannot work.
     pub fn validate(&self) -> anyhow::Result<()> {
         apps::validate(&self.apps)?;
         self.clickhouse.connection()?;
+        self.retention.applied_to(store::Periods::DEFAULT)?;
         for (key, value, least, most) in [
-            ("retention.calls_days", self.retention.calls_days.into(), 1, 7300),
-            ("retention.rollups_days", self.retention.rollups_days.into(), 1, 7300),
             ("spool.max_mb", self.spool.max_mb, 1, 1 << 30),
             ("engine.memory_mb", self.engine.memory_mb, 512, 1 << 30),
             ("limits.max_connections", self.limits.max_connections as u64, 1, 1 << 20),

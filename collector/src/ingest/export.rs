@@ -63,7 +63,7 @@ async fn accept(
         deadline_devices: tenant.map_or(&DEFAULT_DEADLINE_DEVICES, |tenant| &tenant.app.deadline_devices),
         user_agent: request.headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default(),
         now: jiff::Timestamp::now().as_nanosecond() as u64,
-        retention_days: ingest.retention_days,
+        retention_days: ingest.intake.calls_kept.days(),
     };
     let prepared = prepare(groups?, &sender).map_err(Refusal::from).inspect_err(count)?;
     lease.grow(prepared.record.len()).inspect_err(count)?;

@@ -30,7 +30,6 @@ struct Ingest {
     /// One permit for each byte that requests in flight may hold.
     memory: Semaphore,
     body_timeout: Duration,
-    retention_days: u32,
 }
 
 /// The public routes.
@@ -41,7 +40,6 @@ pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router 
         metrics,
         memory: Semaphore::new(body::MEMORY_BUDGET),
         body_timeout: config.limits.request_timeout,
-        retention_days: config.retention.calls_days,
     });
     let swept = ingest.clone();
     tokio::spawn(async move {

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
-/// The label value that stands for all those past a cap.
-pub(super) const OVERFLOW: &str = "__overflow__";
+use crate::model::OVERFLOW;
 
 pub(super) struct Capped<T>(HashMap<String, (T, Instant)>);
 

@@ -19,6 +19,8 @@ pub enum DropReason {
     TooManyAttributes,
     #[error("a repeat of a span that is stored")]
     Duplicate,
+    #[error("its session or user has been erased")]
+    Erased,
     #[error("over the rate limit")]
     RateLimited,
     #[error("its request makes too many bytes of rows")]

@@ -4,6 +4,7 @@ mod call;
 mod client;
 mod drops;
 mod language;
+mod overflow;
 mod span;
 mod verdict;
 
@@ -11,6 +12,7 @@ pub use call::{Failure, ResultShape, ToolCall};
 pub use client::Client;
 pub use drops::DropReason;
 pub use language::language_tag;
+pub use overflow::{OVERFLOW, OVERFLOW_GROUP};
 pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute};
 pub use verdict::{Device, Outcome, RecordKind, Validation};
 

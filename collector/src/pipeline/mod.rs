@@ -7,6 +7,7 @@
 mod classify;
 mod clock;
 mod drain;
+mod errand;
 mod fingerprint;
 mod prepare;
 mod recent;
@@ -16,30 +17,34 @@ mod visitor;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use drain::{Drain, Readiness};
+pub use errand::{Errand, Replayed};
 pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 
 use crate::metrics::Metrics;
 use crate::spool::{Full, Spool};
+use crate::store::CallsKept;
 
 /// The half of the pipeline that a request waits for.
 pub struct Intake {
     spool: Spool,
     metrics: Arc<Metrics>,
     counted: Mutex<Recent>,
+    /// Older spans are refused.
+    pub calls_kept: CallsKept,
 }
 
 impl Intake {
     /// An intake that writes to `spool`.
-    pub fn new(spool: Spool, metrics: Arc<Metrics>) -> Self {
-        Self { spool, metrics, counted: Mutex::default() }
+    pub fn new(spool: Spool, metrics: Arc<Metrics>, calls_kept: CallsKept) -> Self {
+        Self { spool, metrics, counted: Mutex::default(), calls_kept }
     }
 
     /// Puts a request's rows on disk, then counts them.
     pub async fn accept(&self, prepared: Prepared<'_>) -> Result<(), Full> {
         let Prepared { record, mut samples, accepted, rejected, .. } = prepared;
         if !record.is_empty() {
-            self.spool.append(record).await?;
+            self.spool.append(record, accepted as u32).await?;
         }
         for (reason, count) in rejected {
             self.metrics.dropped(reason, count);

@@ -20,6 +20,10 @@ impl Recent {
         }
         !self.older.contains(&identity) && self.newer.insert(identity)
     }
+
+    pub(super) fn contains(&self, identity: u64) -> bool {
+        self.newer.contains(&identity) || self.older.contains(&identity)
+    }
 }
 
 #[cfg(test)]

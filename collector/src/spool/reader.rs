@@ -1,49 +1,31 @@
 //! The reading end: take a batch, pin it, store it, commit it.
-//!
-//! `cursor.json` is `{"segment", "offset", "pinned": {"end", "corrupt", "note"} | null}`. It is rewritten by
-//! rename. It applies only to the segment that it names; any other is read from its start.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use serde::{Deserialize, Serialize};
-
+use super::cursor::{Cursor, Pin, Position};
+use super::files::sync_dir;
 use super::frame::{self, Piece};
-use super::segment::Segment;
-use super::{Shared, now_ms};
-
-const CURSOR: &str = "cursor.json";
-
-#[derive(Default, Serialize, Deserialize)]
-struct Cursor {
-    segment: String,
-    offset: u64,
-    pinned: Option<Pin>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Pin {
-    end: u64,
-    corrupt: u64,
-    note: Vec<u32>,
-}
+use super::segment::{Segment, State};
+use super::set_aside::SetAside;
+use super::shared::{Shared, now_ms};
 
 /// A run of records from one segment.
 pub struct Batch {
     /// Names these very records, in any spool, for ever.
-    pub token: String,
+    pub name: String,
     /// The note that it was pinned with, if this is not its first reading.
-    pub note: Option<Vec<u32>>,
-    /// How many damaged stretches it held. They are in `set-aside/`.
-    pub corrupt: u64,
+    pub note: Option<serde_json::Value>,
+    /// How many items were lost to damage. After a crash, damage to a segment's end counts for at least one.
+    pub lost: u64,
     bytes: Vec<u8>,
     records: Vec<Range<usize>>,
     segment: String,
-    range: Range<u64>,
+    start: Position,
+    end: Position,
 }
 
 impl Batch {
@@ -57,91 +39,118 @@ impl Batch {
 pub struct Reader {
     shared: Arc<Shared>,
     cursor: Cursor,
+    /// Where damaged bytes go.
+    pub set_aside: SetAside,
     /// The last batch's buffer. The allocator keeps freed ones for a while, so a new one each time
     /// would hold several segments' worth of memory.
     spare: Vec<u8>,
 }
 
 impl Reader {
-    pub(super) fn open(shared: Arc<Shared>) -> io::Result<Self> {
-        let cursor = match fs::read(shared.dir.join(CURSOR)) {
-            Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_else(|error| {
-                tracing::warn!(%error, "the spool's cursor is damaged; reading its oldest segment again");
-                Cursor::default()
-            }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Cursor::default(),
-            Err(error) => return Err(error),
-        };
-        let reader = Self { shared, cursor, spare: Vec::new() };
+    pub(super) fn open(shared: Arc<Shared>, set_aside: SetAside) -> io::Result<Self> {
+        let mut cursor = Cursor::load(&shared.dir)?;
+        if cursor.reader == 0 {
+            cursor.reader = fastrand::u32(1..);
+            // On a full disk it is saved with the first pin.
+            _ = cursor.save(&shared.dir);
+        }
+        let reader = Self { shared, cursor, set_aside, spare: Vec::new() };
         reader.publish_backlog();
         Ok(reader)
     }
 
-    fn offset_in(&self, segment: &Segment) -> u64 {
-        if self.cursor.segment == segment.name() { self.cursor.offset.min(segment.length) } else { 0 }
+    /// A random number, never 0, that tells this spool from others. It outlasts a restart.
+    pub fn id(&self) -> u32 {
+        self.cursor.reader
+    }
+
+    /// A number above all that this spool has pinned or given. It is near the time in Unix seconds,
+    /// so that the numbers of all spools rise together.
+    pub fn next_number(&mut self) -> u32 {
+        self.cursor.number = (self.cursor.number + 1).max((now_ms() / 1000) as u32);
+        self.cursor.number
     }
 
     /// Whether a whole segment waits, so that the next batch cannot grow by waiting.
     pub fn is_behind(&self) -> bool {
-        self.shared.segments().front().is_some_and(|segment| segment.sealed)
+        self.shared.segments().front().is_some_and(|segment| segment.state != State::Open)
     }
 
     /// The records after the last commit, or `None` if there are none yet.
     pub fn next_batch(&mut self) -> io::Result<Option<Batch>> {
         loop {
-            let Some(segment) = self.shared.segments().front().copied() else { return Ok(None) };
-            let start = self.offset_in(&segment);
-            if start < segment.length {
-                return self.read(&segment, start).map(Some);
+            let segments = self.shared.segments();
+            let Some(segment) = segments.front().copied() else { return Ok(None) };
+            let path = segment.path(&self.shared.dir);
+            if self.cursor.waiting_in(&segment) > 0 {
+                let file = File::open(path)?;
+                drop(segments);
+                return self.read(&segment, file).map(Some);
             }
-            if !segment.sealed {
+            drop(segments);
+            if segment.state == State::Open {
                 return Ok(None);
             }
-            fs::remove_file(self.shared.dir.join(segment.name()))?;
+            fs::remove_file(path)?;
             // The cursor must not move on while a power cut could bring this segment back.
-            File::open(&self.shared.dir)?.sync_all().inspect_err(|_| self.forget_oldest())?;
-            self.forget_oldest();
+            let synced = sync_dir(&self.shared.dir);
+            self.shared.segments().pop_front();
+            synced?;
         }
     }
 
-    fn forget_oldest(&self) {
-        self.shared.segments().pop_front();
-    }
-
-    fn read(&mut self, segment: &Segment, start: u64) -> io::Result<Batch> {
-        let name = segment.name();
-        let pin = self.cursor.pinned.as_ref().filter(|_| self.cursor.segment == name);
-        let end = pin.map_or(segment.length, |pin| pin.end.clamp(start + 1, segment.length));
+    fn read(&mut self, segment: &Segment, mut file: File) -> io::Result<Batch> {
+        let (id, start) = (segment.id(), self.cursor.position_in(segment));
+        let pin = self.cursor.pinned.as_ref().filter(|_| self.cursor.segment == id);
+        // Where the items at the end are known, all the bytes before it were acknowledged.
+        let (offset, items) = match pin {
+            Some(pin) => (pin.end.max(start.offset + 1), pin.items),
+            None => (segment.length, (segment.state != State::Abandoned).then_some(segment.items)),
+        };
         let mut bytes = std::mem::take(&mut self.spare);
-        bytes.resize((end - start) as usize, 0);
-        File::open(self.shared.dir.join(&name))?.read_exact_at(&mut bytes, start)?;
+        bytes.clear();
+        bytes.reserve_exact((offset - start.offset) as usize);
+        file.seek(SeekFrom::Start(start.offset))?;
+        file.take(offset - start.offset).read_to_end(&mut bytes)?;
 
-        let (mut records, mut corrupt) = (Vec::new(), 0);
+        let keep = |range: Range<usize>| {
+            self.set_aside.keep(&format!("{id}-{}.corrupt", start.offset + range.start as u64), &bytes[range])
+        };
+        let (mut records, mut found, mut reached) = (Vec::new(), 0, start.items);
         for piece in frame::scan(&bytes, segment.salt) {
             match piece {
-                Piece::Record(range, _) => records.push(range),
-                Piece::Corrupt(range) => {
-                    corrupt += 1;
-                    self.set_aside(&format!("{name}-{}.corrupt", start + range.start as u64), &bytes[range])?;
+                Piece::Record(range, items) => {
+                    records.push(range);
+                    found += items.end - items.start;
+                    reached = reached.max(items.end);
                 }
-                Piece::Torn => tracing::info!(segment = name, "dropped an unfinished, unacknowledged last record"),
+                Piece::Corrupt(range, items) => {
+                    keep(range)?;
+                    reached = items.end.max(reached + 1);
+                }
+                Piece::Torn(at) if segment.state != State::Abandoned => keep(at..bytes.len())?,
+                // Format 1 does not say whether its writer crashed, so this may well be damage.
+                Piece::Torn(at) if segment.format == 1 => {
+                    keep(at..bytes.len())?;
+                    reached += 1;
+                }
+                Piece::Torn(_) => tracing::info!(segment = id, "dropped a last record that a crash left unfinished"),
             }
         }
-        // A note describes records by position, which damage since the pin would have shifted.
-        let note = pin.filter(|pin| pin.corrupt == corrupt).map(|pin| pin.note.clone());
-        let token = format!("{name}-{start}-{end}-{corrupt}");
-        Ok(Batch { token, note, corrupt, bytes, records, segment: name, range: start..end })
+        let end = Position { offset, items: items.unwrap_or(reached) };
+        let lost = end.items.saturating_sub(start.items).saturating_sub(found).into();
+        let (name, note) = (format!("{id}-{}-{offset}", start.offset), pin.map(|pin| pin.note.clone()));
+        Ok(Batch { name, note, lost, bytes, records, segment: id, start, end })
     }
 
     /// Fixes the batch's range on disk, so that it is read again exactly so until it is committed.
-    pub fn pin(&mut self, batch: &Batch, note: Vec<u32>) -> io::Result<()> {
-        let pinned = Some(Pin { end: batch.range.end, corrupt: batch.corrupt, note });
-        self.save(Cursor { segment: batch.segment.clone(), offset: batch.range.start, pinned })
+    pub fn pin(&mut self, batch: &Batch, note: serde_json::Value) -> io::Result<()> {
+        self.save(batch, batch.start, Some(Pin { end: batch.end.offset, items: Some(batch.end.items), note }))
     }
 
     /// Lets go of the batch.
     pub fn commit(&mut self, batch: &Batch) -> io::Result<()> {
-        self.save(Cursor { segment: batch.segment.clone(), offset: batch.range.end, pinned: None })?;
+        self.save(batch, batch.end, None)?;
         self.publish_backlog();
         Ok(())
     }
@@ -151,46 +160,18 @@ impl Reader {
         self.spare = batch.bytes;
     }
 
-    /// Keeps bytes that cannot be stored where a person can look at them.
-    pub fn set_aside(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let dir = self.shared.dir.join("set-aside");
-        fs::create_dir_all(&dir)?;
-        let mut file = File::create(dir.join(name))?;
-        file.write_all(bytes)?;
-        tracing::warn!(file = %dir.join(name).display(), "set aside data that cannot be stored");
-        file.sync_data()
-    }
-
-    /// The spare file and the cursor swap roles, so that a full disk cannot stop the draining that
-    /// would free it.
-    fn save(&mut self, cursor: Cursor) -> io::Result<()> {
-        let [path, spare, old] = [CURSOR, "cursor.spare", "cursor.old"].map(|name| self.shared.dir.join(name));
-        let json = serde_json::to_vec(&cursor)?;
-        let mut file = File::options().create(true).write(true).truncate(false).open(&spare)?;
-        file.write_all(&json)?;
-        file.set_len(json.len() as u64)?;
-        file.sync_data()?;
-        _ = fs::remove_file(&old);
-        let kept = fs::hard_link(&path, &old).is_ok();
-        fs::rename(&spare, &path)?;
-        if kept {
-            fs::rename(&old, &spare)?;
-        }
-        File::open(&self.shared.dir)?.sync_all()?;
+    fn save(&mut self, batch: &Batch, position: Position, pinned: Option<Pin>) -> io::Result<()> {
+        let cursor = Cursor { segment: batch.segment.clone(), position, pinned, ..self.cursor };
+        cursor.save(&self.shared.dir)?;
         self.cursor = cursor;
         Ok(())
     }
 
     fn publish_backlog(&self) {
         let segments = self.shared.segments();
-        let waiting =
-            || segments.iter().map(|segment| (segment, self.offset_in(segment))).filter(|(s, at)| *at < s.length);
-        self.shared.backlog.store(waiting().map(|(segment, at)| segment.length - at).sum(), Relaxed);
-        let oldest = waiting().next().and_then(|(segment, at)| {
-            let mut header = [0; frame::HEADER];
-            File::open(self.shared.dir.join(segment.name())).ok()?.read_exact_at(&mut header, at).ok()?;
-            frame::claims(&header).map(|(_, time)| time)
-        });
-        self.shared.oldest_ms.store(oldest.unwrap_or_else(now_ms), Relaxed);
+        self.shared.backlog.store(segments.iter().map(|segment| self.cursor.waiting_in(segment)).sum(), Relaxed);
+        let oldest = segments.iter().find(|segment| self.cursor.waiting_in(segment) > 0);
+        let since = oldest.and_then(|segment| self.cursor.waiting_since(segment, &self.shared.dir));
+        self.shared.oldest_ms.store(since.unwrap_or_else(now_ms), Relaxed);
     }
 }

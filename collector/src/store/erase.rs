@@ -1,39 +1,102 @@
-//! Deletes one browser session's data.
+//! Deletes one session's or one user's data.
+//!
+//! ClickHouse keeps the text of a deletion, so deletions name hashes, and never an id.
 
-use super::topology::identifier;
+use std::time::Duration;
+
+use clickhouse::query::Query;
+
+use super::erasures::Cover;
+use super::rows::Table;
+use super::write::number_list;
 use super::{Error, Store};
 
+/// A batch that had passed the check for erasures is stored within this time.
+const BATCH_IN_FLIGHT: Duration = Duration::from_secs(2);
+
+/// Whose data to erase.
+pub enum Subject {
+    /// A browser session, for good.
+    Session(String),
+    /// A user, with what their sessions sent before they signed in. Their later calls are stored again.
+    User(String),
+}
+
 impl Store {
-    /// Deletes a session's spans, with the backend spans of its traces, and says how many went.
-    pub async fn erase_session(&self, session: &str) -> Result<u64, Error> {
-        let traces: Vec<String> =
-            self.query(include_str!("sql/session_traces.sql")).param("session", session).fetch_all().await?;
-        // Mutations take no subqueries on a cluster. These ids are hex that ClickHouse printed.
-        let ids: Vec<String> = traces.iter().map(|id| format!("toFixedString(unhex('{id}'), 16)")).collect();
+    /// Deletes the subject's spans, the backend spans of their traces, and text that only they sent.
+    /// Says how many spans went.
+    pub async fn erase(&self, subject: &Subject) -> Result<u64, Error> {
+        let now = jiff::Timestamp::now().as_second() as u32;
+        let (column, id, key, until) = match subject {
+            Subject::Session(id) => ("session", id, Cover::Session.key(id.as_bytes()), u32::MAX),
+            Subject::User(id) => ("user", id, Cover::User.key(id.as_bytes()), now),
+        };
+        self.record_erasures(&[key], until).await?;
+        tokio::time::sleep(BATCH_IN_FLIGHT).await;
+        let hash: u64 = self.fresh("SELECT sipHash64({id:String})").param("id", id).fetch_one().await?;
+        let named = format!("sipHash64({column}) = {hash}");
+
+        let mut own = named.clone();
+        if let Subject::User(_) = subject {
+            let sessions = self.of_both("session, sipHash64(session)", &format!("{named} AND session != ''"));
+            let sessions: Vec<(String, u64)> = sessions.fetch_all().await?;
+            let keys: Vec<u64> = sessions.iter().map(|(session, _)| Cover::Anonymous.key(session.as_bytes())).collect();
+            self.record_erasures(&keys, until).await?;
+            let hashes = number_list(sessions.iter().map(|(_, hash)| *hash).chain([0]));
+            own = format!("({named} OR (user = '' AND sipHash64(session) IN ({hashes})))");
+        }
+        let traces: Vec<(String, u64)> = self.of_both("hex(trace_id), sipHash64(trace_id)", &own).fetch_all().await?;
+        let keys: Vec<u64> =
+            traces.iter().map(|(trace, _)| Cover::Trace.key(&hex::decode(trace).unwrap_or_default())).collect();
+        self.record_erasures(&keys, u32::MAX).await?;
+
+        // The subject's own rows go last: once they are gone, nothing leads to the rest.
+        self.erase_text(&own).await?;
+        let backend = traces.chunks(5000).map(|traces| {
+            let hashes = number_list(traces.iter().map(|(_, hash)| *hash));
+            format!("session = '' AND user = '' AND sipHash64(trace_id) IN ({hashes})")
+        });
         let mut erased = 0;
-        let tables: Vec<String> = self.query(include_str!("sql/session_tables.sql")).fetch_all().await?;
-        // Backend spans go first: once the session's own are gone, nothing leads to them.
-        let mut steps: Vec<(String, String)> = ids
-            .chunks(2000)
-            .flat_map(|ids| {
-                let filter = format!("session = '' AND trace_id IN ({})", ids.join(", "));
-                ["calls", "spans"].map(|table| (self.topology.local(table), filter.clone()))
-            })
-            .collect();
-        steps.extend(tables.into_iter().map(|table| (table, "session = {session:String}".to_owned())));
-        for (table, filter) in steps {
-            let name = table.strip_suffix("_local").unwrap_or(&table);
-            if matches!(name, "calls" | "spans") {
-                let count = format!("SELECT count() FROM {name} WHERE {filter}");
-                erased += self.query(&count).param("session", session).fetch_one::<u64>().await?;
-            }
-            // A lightweight DELETE would only hide the rows.
-            let head = self.topology.fill(&format!("ALTER TABLE {} {{on_cluster}}", identifier(&table)));
-            for node in self.nodes.iter() {
-                let delete = node.query_raw(&format!("{head} DELETE WHERE {filter}"));
-                delete.param("session", session).with_setting("mutations_sync", "2").execute().await?;
+        for filter in backend.collect::<Vec<_>>().into_iter().chain([own]) {
+            for table in Table::ALL.map(Table::name) {
+                let count =
+                    self.fresh(&format!("SELECT count() FROM {table} WHERE {filter}")).fetch_one::<u64>().await?;
+                if count > 0 {
+                    self.delete(table, &filter).await?;
+                    erased += count;
+                }
             }
         }
         Ok(erased)
+    }
+
+    fn of_both(&self, columns: &str, filter: &str) -> Query {
+        let [calls, spans] =
+            Table::ALL.map(|table| format!("SELECT DISTINCT {columns} FROM {} WHERE {filter}", table.name()));
+        self.fresh(&format!("{calls} UNION DISTINCT {spans}"))
+    }
+
+    /// Deletes the descriptors and the names of bad fields that no other stored span has.
+    async fn erase_text(&self, own: &str) -> Result<(), Error> {
+        for (table, key, sql) in [
+            ("descriptors", "app, tool, fingerprint", include_str!("sql/own_descriptors.sql")),
+            ("problems_hourly", "app, tool, field, hour", include_str!("sql/own_fields.sql")),
+        ] {
+            let hashes: Vec<u64> = self.fresh(&sql.replace("{own}", own)).fetch_all().await?;
+            for hashes in hashes.chunks(5000) {
+                self.delete(table, &format!("sipHash64({key}) IN ({})", number_list(hashes))).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A lightweight `DELETE` would only hide the rows.
+    async fn delete(&self, table: &str, filter: &str) -> Result<(), Error> {
+        let sql = self.topology.fill(&format!("ALTER TABLE {table}{{local}} {{on_cluster}} DELETE WHERE {filter}"));
+        for node in self.nodes.iter() {
+            let delete = node.query_raw(&sql).with_setting("max_query_size", (sql.len() + 4096).to_string());
+            delete.with_setting("mutations_sync", "2").execute().await?;
+        }
+        Ok(())
     }
 }

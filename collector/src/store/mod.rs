@@ -1,11 +1,19 @@
 //! ClickHouse: migrations, inserts and queries. All SQL lives here.
 
 pub mod alerting;
+mod backup;
+mod claims;
 mod connection;
 mod erase;
+mod erasures;
+mod mend;
 mod migrate;
+mod names;
 pub mod read;
+mod retention;
 pub mod rows;
+mod schema;
+mod statement;
 mod topology;
 mod write;
 
@@ -15,11 +23,17 @@ use clickhouse::Client;
 use clickhouse::query::Query;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
+pub use backup::{Backup, check_backup};
+pub use claims::{Claim, Standing};
 pub use clickhouse::error::Error;
 pub use connection::Address;
-pub use migrate::{MIGRATIONS, Migration, Retention};
+pub use erase::Subject;
+pub use erasures::Erasures;
+pub use names::NameInUse;
+pub use retention::{CallsKept, Periods, Retention};
+pub use schema::{MIGRATIONS, Migration};
 pub use topology::{Cluster, Topology};
-pub use write::is_bad_data;
+pub use write::{BatchId, is_about_the_rows};
 
 /// A handle on the database.
 #[derive(Clone)]
@@ -30,6 +44,8 @@ pub struct Store {
     /// Whether inserts are compressed.
     compress: bool,
     topology: Arc<Topology>,
+    /// For how long the database keeps calls.
+    pub calls_kept: CallsKept,
 }
 
 impl Store {
@@ -44,7 +60,13 @@ impl Store {
             }
         };
         let topology = Arc::new(Topology { database: address.database.clone(), cluster });
-        Ok(Self { client, nodes: nodes.into(), compress: !address.is_local(), topology })
+        Ok(Self {
+            client,
+            nodes: nodes.into(),
+            compress: !address.is_local(),
+            topology,
+            calls_kept: CallsKept::default(),
+        })
     }
 
     /// A read, capped so that it cannot starve inserts. Bind values with `param`.
@@ -55,9 +77,9 @@ impl Store {
             .with_setting("max_execution_time", "30")
     }
 
-    /// Whether the server answers.
-    pub async fn ping(&self) -> Result<(), Error> {
-        self.client.query_raw("SELECT 1").execute().await
+    /// Whether ClickHouse commits an insert's token together with its rows, as only Keeper does.
+    pub fn tokens_are_proof(&self) -> bool {
+        self.topology.is_replicated()
     }
 
     /// Runs a user's own query, read-only, and copies its result to `out`.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::support::{Collector, Engine, call, client, eventually, export, export_with, now_ns, signal};
+use crate::support::{Collector, Engine, call, client, eventually, export, export_with, now_ns, signal, span};
 
 #[track_caller]
 fn assert_stored(collector: &Collector, calls: usize) {
@@ -106,13 +106,13 @@ fn a_batch_that_was_half_inserted_is_finished_and_not_doubled() {
     let engine = Engine::start();
     let mut collector = Collector::start_with("", &["--clickhouse-url", &engine.url]);
     engine.sql("SYSTEM STOP MERGES");
-    engine.sql("ALTER TABLE toolwatch.seen ADD CONSTRAINT closed CHECK id = 0");
-    collector.send(&export("shop", calls(5)));
+    engine.sql("ALTER TABLE toolwatch.spans ADD CONSTRAINT closed CHECK throwIf(name != '') = 0");
+    collector.send(&export("shop", [calls(5), vec![span("GET /").json()]].concat()));
     eventually("a failed try", || (collector.metric("toolwatch_insert_failures_total", &[]) > 0.0).then_some(()));
     collector.send(&export("shop", calls(1)));
     collector.kill();
     assert_stored(&collector, 5);
-    engine.sql("ALTER TABLE toolwatch.seen DROP CONSTRAINT closed");
+    engine.sql("ALTER TABLE toolwatch.spans DROP CONSTRAINT closed");
     collector.restart();
     collector.settle();
     assert_stored(&collector, 6);
@@ -169,12 +169,12 @@ fn damaged_records_and_rows_that_clickhouse_refuses_are_set_aside() {
     let segment = fs::read_dir(&spool)
         .unwrap()
         .map(|file| file.unwrap().path())
-        .find(|path| path.extension() == Some("v1".as_ref()))
+        .find(|path| path.extension() == Some("v2".as_ref()))
         .unwrap();
     let mut bytes = fs::read(&segment).unwrap();
     let at = memchr::memmem::find(&bytes, b"damaged").unwrap();
     bytes[at] ^= 1;
-    bytes.extend(b"TWR1torn");
+    bytes.extend(b"TWR2torn");
     fs::write(segment, bytes).unwrap();
 
     engine.restart();

@@ -56,6 +56,7 @@ fn without_the_right_to_alter_old_rows_stay_and_the_log_names_the_cause() {
         tokio::runtime::Runtime::new()
             .unwrap()
             .block_on(store.migrate(migrations, Retention::default()))
+            .map(drop)
             .map_err(|e| format!("{e:#}"))
     };
     let newer = [MIGRATIONS, &[add]].concat();

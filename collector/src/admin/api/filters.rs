@@ -78,7 +78,7 @@ impl AppFilters {
         if until.is_some_and(|until| until <= since) {
             return Err(ApiError::BadRequest("until: must be later than since".into()));
         }
-        let kept = SignedDuration::from_hours(24 * i64::from(state.config.retention.calls_days));
+        let kept = SignedDuration::from_hours(24 * i64::from(state.store.calls_kept.days()));
         Ok(Scope {
             app: self.app.unwrap_or_default(),
             environment: self.environment.unwrap_or_default(),

@@ -1,79 +1,22 @@
-//! Records as rows, ready to insert. This is what the spool holds, so the drain decodes nothing.
-//!
-//! In spool format 1 a record is a run of entries: the table (u8), the span's device second (u32),
-//! its identity (u64), the row's length (u32) and the row, in RowBinary for [`Table::columns`].
-//! Those column lists are part of the format. New columns need a new table number.
+//! Writes a record as a row, with its values in the order of `columns.rs`.
 
 use prost::encoding::encode_varint;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::model::{Attributes, Detail, Origin, Record, Span, ToolCall};
-
-const ENTRY_HEADER: usize = 17;
-
-/// A table that takes spooled rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Table {
-    /// Tool calls.
-    Calls = 0,
-    /// All other spans.
-    Spans = 1,
-}
-
-impl Table {
-    /// The table with the columns that a row holds, as an `INSERT` names them.
-    pub fn columns(self) -> String {
-        let shared = "time, duration_ns, trace_id, span_id, parent_span_id, app, environment, release, device, tool, \
-                      session, path, late, name, kind, status_code, status_message, resource, extra, other_attributes";
-        match self {
-            Self::Calls => format!(
-                "calls ({shared}, outcome, validation, validation_pointer, validation_keyword, weight, spends_budget, \
-                 frozen, deadline_ms, route, registered_path, result_size, result_is_error, result_non_text, \
-                 result_next_action, error_type, error_message, error_stack, error_group)"
-            ),
-            Self::Spans => format!("spans ({shared}, record)"),
-        }
-    }
-}
-
-/// One spooled row.
-#[derive(Clone, Copy, Debug)]
-pub struct Row<'a> {
-    /// Where it goes.
-    pub table: Table,
-    /// See [`Record::device_second`].
-    pub second: u32,
-    /// See [`Record::identity`].
-    pub identity: u64,
-    /// The row in RowBinary.
-    pub bytes: &'a [u8],
-}
-
-/// The rows of a spool record, or `None` if it is not one that [`encode`] wrote.
-pub fn decode(mut record: &[u8]) -> Option<Vec<Row<'_>>> {
-    let mut rows = Vec::new();
-    while let Some((table, rest)) = record.split_first() {
-        let table = [Table::Calls, Table::Spans].get(usize::from(*table)).copied()?;
-        let (second, rest) = rest.split_first_chunk()?;
-        let (identity, rest) = rest.split_first_chunk()?;
-        let (length, rest) = rest.split_first_chunk()?;
-        let (bytes, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        rows.push(Row { table, second: u32::from_le_bytes(*second), identity: u64::from_le_bytes(*identity), bytes });
-        record = rest;
-    }
-    Some(rows)
-}
+use super::columns::Table;
+use super::row::Row;
+use crate::model::{Attributes, Client, Detail, Origin, Record, Span, ToolCall};
 
 /// Appends one entry to a spool record.
 pub fn encode(origin: &Origin, record: &Record, out: &mut Vec<u8>) {
     let table = if matches!(record.detail, Detail::Call(_)) { Table::Calls } else { Table::Spans };
-    let start = out.len();
-    out.push(table as u8);
-    out.extend(record.device_second.to_le_bytes());
-    out.extend(record.identity.to_le_bytes());
-    out.extend([0; 4]);
+    let width = table.columns().count() as u8;
+    let row = Row { table, width, second: record.device_second, identity: record.identity, bytes: Default::default() };
+    row.write_with(out, |out| values(origin, record, out));
+}
 
+fn values(origin: &Origin, record: &Record, out: &mut Vec<u8>) {
     let span = &record.span;
     out.extend(span.start.to_le_bytes());
     out.extend(record.duration_ns().to_le_bytes());
@@ -95,8 +38,11 @@ pub fn encode(origin: &Origin, record: &Record, out: &mut Vec<u8>) {
         Detail::Call(call) => call_columns(call, out),
         Detail::Other(kind) => out.push(*kind as u8),
     }
-    let length = (out.len() - start - ENTRY_HEADER) as u32;
-    out[start + ENTRY_HEADER - 4..][..4].copy_from_slice(&length.to_le_bytes());
+    strings(out, [&record.user, &record.language, record.client.map_or("", Client::as_str)]);
+    if let Detail::Call(call) = &record.detail {
+        out.push(call.result.empty.into());
+        out.extend(call.failure.group_v1.to_le_bytes());
+    }
 }
 
 fn call_columns(call: &ToolCall, out: &mut Vec<u8>) {

@@ -1,0 +1,74 @@
+//! What has been erased, so that the drain can drop copies that were still on their way.
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::rows::{Column, Row};
+use super::{Error, Store};
+
+/// Which rows an erasure covers. Its number is the seed of a stored hash.
+#[derive(Clone, Copy)]
+pub(super) enum Cover {
+    /// Those of a session.
+    Session = 1,
+    /// Those of a user.
+    User = 2,
+    /// Those of a session that name no user, such as the ones from before its user signed in.
+    Anonymous = 3,
+    /// Those of a trace that name no session and no user: a backend's.
+    Trace = 4,
+}
+
+impl Cover {
+    pub(super) fn key(self, value: &[u8]) -> u64 {
+        xxh3_64_with_seed(value, self as u64)
+    }
+}
+
+/// A copy of the `erased` table.
+#[derive(Default)]
+pub struct Erasures {
+    until: HashMap<u64, u32>,
+    /// When the newest entry was recorded, in Unix seconds.
+    recorded: u32,
+}
+
+impl Erasures {
+    /// Whether the row is covered. Its trace then is too, for the backend spans that follow it.
+    pub fn cover(&mut self, row: &Row) -> bool {
+        if self.until.is_empty() {
+            return false;
+        }
+        let [trace, session, user] = [Column::TraceId, Column::Session, Column::User].map(|column| row.value(column));
+        let keys = match (session, user) {
+            ([], []) => [Cover::Trace.key(trace); 2],
+            (_, []) => [Cover::Session.key(session), Cover::Anonymous.key(session)],
+            _ => [Cover::Session.key(session), Cover::User.key(user)],
+        };
+        let is_covered = keys.iter().any(|key| self.until.get(key).is_some_and(|until| row.start_second() <= *until));
+        if is_covered {
+            self.until.insert(Cover::Trace.key(trace), u32::MAX);
+        }
+        is_covered
+    }
+}
+
+impl Store {
+    /// Adds the erasures that have been recorded since `erasures` was last brought up to date.
+    pub async fn follow_erasures(&self, erasures: &mut Erasures) -> Result<(), Error> {
+        // Another entry may have been on its way to the table, or to this replica, when that one was read.
+        let sql = "SELECT key, until, toUInt32(recorded) FROM erased WHERE recorded >= {since:UInt32}";
+        let query = self.fresh(sql).param("since", erasures.recorded.saturating_sub(60));
+        for (key, until, recorded) in query.fetch_all::<(u64, u32, u32)>().await? {
+            let known = erasures.until.entry(key).or_default();
+            *known = until.max(*known);
+            erasures.recorded = erasures.recorded.max(recorded);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn record_erasures(&self, keys: &[u64], until: u32) -> Result<(), Error> {
+        let rows = keys.iter().flat_map(|key| key.to_le_bytes().into_iter().chain(until.to_le_bytes()));
+        self.send(self.unique_writer(), "erased (key, until)", &[&rows.collect::<Vec<u8>>()]).await
+    }
+}
