@@ -4,7 +4,7 @@ use reqwest::blocking::RequestBuilder;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Process, Reply, client, eventually, free_port, shared_database, toolwatch};
+use super::{Database, Process, Reply, client, eventually, free_port, shared_database, toolwatch};
 
 /// `toolwatch serve`, in a folder of its own. It keeps its ports over a restart.
 pub struct Collector {
@@ -42,6 +42,12 @@ impl Collector {
             return Self::start_ready(config, arguments);
         }
         Self::start_ready(config, &[arguments, &["--clickhouse-url", &shared_database()]].concat())
+    }
+
+    /// Likewise, with a way to write to its tables.
+    pub fn start_writable(config: &str) -> (Self, Database) {
+        let url = shared_database();
+        (Self::start_with(config, &["--clickhouse-url", &url]), Database::at(&url))
     }
 
     /// With its own embedded engine, for a test of that engine.

@@ -15,7 +15,7 @@ pub use collector::Collector;
 pub use engine::Engine;
 pub use http::{Reply, client};
 pub use process::{Process, is_running, signal, toolwatch};
-pub use shared::shared_database;
+pub use shared::{Database, shared_database};
 pub use spans::{SpanBuilder, call, export, export_with, now_ns, span};
 
 /// Polls until `attempt` gives a value.

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::store::read::{ToolEvents, Totals};
+use crate::admin::state::State;
+use crate::store;
+use crate::store::read::{Scope, Shortlist, ToolEvents, Totals};
 
 /// What is known of each tool in a range, by app and name.
 pub(super) type Activity = BTreeMap<(String, String), (Totals, ToolEvents)>;
@@ -10,4 +12,12 @@ pub(super) type Activity = BTreeMap<(String, String), (Totals, ToolEvents)>;
 /// A sum of sample weights, as a count.
 pub(super) fn whole(weighted: f64) -> u64 {
     weighted.round() as u64
+}
+
+/// The tools that get a place, whichever one `scope` asks about. That one and those in the config always do.
+pub(super) async fn shortlist(state: &State, scope: &Scope) -> Result<Shortlist, store::Error> {
+    let apps = state.config.apps.iter();
+    let configured = apps.flat_map(|(name, app)| app.tools.iter().map(move |tool| (name.as_str(), tool.as_str())));
+    let all = Scope { tool: String::new(), ..scope.clone() };
+    state.store.shortlist(&all, &scope.tool, &configured.collect::<Vec<_>>()).await
 }

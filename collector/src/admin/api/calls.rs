@@ -1,20 +1,25 @@
-//! Calls, traces and sessions.
+//! Pages of calls. A long page is read and sent in pieces, so its size does not decide the memory that it takes.
 
-use axum::Json;
-use axum::extract::{self, Path};
+use aide::OperationOutput;
+use aide::generate::GenContext;
+use aide::openapi::{self, Operation};
+use axum::body::Body;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use axum::{Json, extract};
+use futures_util::stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::error::{Answer, ApiError};
+use super::error::ApiError;
 use super::filters::Filtered;
 use super::params::{GroupId, Limit, OutcomeList};
-use super::stack::{Frame, Resolver};
 use crate::admin::state::State;
 use crate::model::Validation;
-use crate::store::read::{Call, CallFilter, Cursor, SPAN_LIMIT, Span};
+use crate::store::read::{Call, CallFilter, Cursor, Scope};
+use crate::store::{self, Store};
 
-/// How many of a trace's stacks are resolved.
-const MOST_STACKS: usize = 10;
+const CALLS_IN_A_PIECE: usize = 250;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ListParams {
@@ -34,16 +39,16 @@ pub(super) struct ListParams {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct CallPage {
+struct CallPage {
     calls: Vec<Call>,
-    /// The `cursor` of the page after; null on the last page.
+    /// The `cursor` of the page after; null on the last page. A page may end before `limit`.
     next: Option<String>,
 }
 
 pub(super) async fn list(
     extract::State(state): extract::State<State>,
     Filtered(scope, params): Filtered<ListParams>,
-) -> Answer<CallPage> {
+) -> Result<Page, ApiError> {
     let Limit(limit) = params.limit;
     let filter = CallFilter {
         outcomes: params.outcome.0,
@@ -52,77 +57,89 @@ pub(super) async fn list(
         error_group: params.error_group.map_or(0, |group| group.0),
         after: params.cursor,
     };
-    let mut calls = state.store.calls(&scope, &filter, limit + 1).await?;
-    let more = calls.len() > limit;
-    calls.truncate(limit);
-    let next = calls.last().filter(|_| more).map(|last| Cursor::after(last).to_string());
-    Ok(Json(CallPage { calls, next }))
+    let mut pieces = Pieces { store: state.store, scope, filter, left: limit, more: true };
+    let calls = pieces.read().await?;
+    Ok(Page { first: calls, pieces })
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct TracePath {
-    trace_id: String,
+/// The part of a page that is still to be read.
+struct Pieces {
+    store: Store,
+    scope: Scope,
+    filter: CallFilter,
+    left: usize,
+    /// Whether any call matches after `filter.after`.
+    more: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Trace {
-    /// Oldest first. An unknown id gives none.
-    spans: Vec<TraceSpan>,
-    /// Whether later spans were left out.
-    truncated: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct TraceSpan {
-    #[serde(flatten)]
-    span: Span,
-    /// The frames of its stack, for the trace's first ten stacks.
-    frames: Vec<Frame>,
-}
-
-pub(super) async fn trace(
-    extract::State(state): extract::State<State>,
-    Path(TracePath { trace_id }): Path<TracePath>,
-) -> Answer<Trace> {
-    let mut id = [0; 16];
-    hex::decode_to_slice(&trace_id, &mut id)
-        .map_err(|_| ApiError::BadRequest(format!("trace_id: {trace_id:?} is not 32 hex digits")))?;
-    let found = state.store.trace(id).await?;
-    let truncated = found.len() > SPAN_LIMIT;
-
-    let mut resolver = Resolver::new(&state.store);
-    let mut stacks_left = MOST_STACKS;
-    let mut spans = Vec::new();
-    for span in found.into_iter().take(SPAN_LIMIT) {
-        let mut frames = Vec::new();
-        if let Some(stack) = span.attributes.get("exception.stacktrace").filter(|_| stacks_left > 0) {
-            stacks_left -= 1;
-            frames = resolver.frames(&span.app, &span.release, stack).await?;
-        }
-        spans.push(TraceSpan { span, frames });
+impl Pieces {
+    async fn read(&mut self) -> Result<Vec<Call>, store::Error> {
+        let reading = self.store.calls(&self.scope, &self.filter, self.left.min(CALLS_IN_A_PIECE));
+        let piece = self.store.unless_hung(reading).await??;
+        self.left -= piece.items.len();
+        self.more = piece.truncated;
+        self.filter.after = piece.items.last().map(Cursor::after);
+        Ok(piece.items)
     }
-    Ok(Json(Trace { spans, truncated }))
+
+    fn is_done(&self) -> bool {
+        self.left == 0 || !self.more
+    }
+
+    fn next(&self) -> Option<String> {
+        self.filter.after.as_ref().filter(|_| self.more).map(Cursor::to_string)
+    }
+
+    /// The text that follows the calls sent so far, and what is then left.
+    async fn write(mut self) -> serde_json::Result<(Vec<u8>, Option<Self>)> {
+        let mut text = Vec::new();
+        if !self.is_done() {
+            match self.read().await {
+                Ok(calls) => {
+                    for call in calls {
+                        text.push(b',');
+                        serde_json::to_writer(&mut text, &call)?;
+                    }
+                    return Ok((text, Some(self)));
+                }
+                // The status has been sent. The page ends here, and `next` says where to go on.
+                Err(error) => tracing::warn!(%error, "a page of calls ends early"),
+            }
+        }
+        Ok((format!(r#"],"next":{}}}"#, serde_json::to_string(&self.next())?).into(), None))
+    }
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct SessionPath {
-    session: String,
+/// Answers as a [`CallPage`].
+pub(super) struct Page {
+    first: Vec<Call>,
+    pieces: Pieces,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub(super) struct Session {
-    /// Oldest first. An unknown id gives none.
-    spans: Vec<Span>,
-    /// Whether later spans were left out.
-    truncated: bool,
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        let Self { first, pieces } = self;
+        if pieces.is_done() {
+            return Json(CallPage { calls: first, next: pieces.next() }).into_response();
+        }
+        let start =
+            serde_json::to_string(&first).map(|list| format!(r#"{{"calls":{}"#, &list[..list.len() - 1]).into());
+        let rest = stream::try_unfold(Some(pieces), |pieces| async {
+            let Some(pieces) = pieces else { return Ok(None) };
+            pieces.write().await.map(Some)
+        });
+        let body = Body::from_stream(stream::StreamExt::chain(stream::iter([start]), rest));
+        ([(CONTENT_TYPE, "application/json")], body).into_response()
+    }
 }
 
-pub(super) async fn session(
-    extract::State(state): extract::State<State>,
-    Path(SessionPath { session }): Path<SessionPath>,
-) -> Answer<Session> {
-    let mut spans = state.store.session(&session).await?;
-    let truncated = spans.len() > SPAN_LIMIT;
-    spans.truncate(SPAN_LIMIT);
-    Ok(Json(Session { spans, truncated }))
+impl OperationOutput for Page {
+    type Inner = ();
+
+    fn inferred_responses(
+        context: &mut GenContext,
+        operation: &mut Operation,
+    ) -> Vec<(Option<u16>, openapi::Response)> {
+        Json::<CallPage>::inferred_responses(context, operation)
+    }
 }

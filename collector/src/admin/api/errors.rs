@@ -47,6 +47,8 @@ pub(super) struct ListParams {
 pub(super) struct ErrorList {
     /// Failures first and `handled` last, each commonest first.
     errors: Vec<ErrorGroup>,
+    /// Whether more groups match than `limit`. Each app then gets an equal share of the places.
+    truncated: bool,
     #[serde(flatten)]
     steps: Steps,
 }
@@ -60,7 +62,7 @@ pub(super) async fn list(
         outcomes.extend(Outcome::iter().filter(|outcome| !matches!(outcome, Outcome::Cancelled | Outcome::Abandoned)));
     }
     let errors = state.store.error_groups(&scope, &outcomes, 0, params.limit.0).await?;
-    Ok(Json(ErrorList { errors, steps: Steps::of(&scope) }))
+    Ok(Json(ErrorList { errors: errors.items, truncated: errors.truncated, steps: Steps::of(&scope) }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -93,14 +95,14 @@ pub(super) async fn detail(
     Filtered(scope, _): Filtered,
 ) -> Answer<ErrorDetail> {
     let GroupId(error_group) = group.clone().try_into().map_err(|why| ApiError::BadRequest(format!("group: {why}")))?;
-    let Some(error) = state.store.error_groups(&scope, &[], error_group, 1).await?.pop() else {
+    let Some(error) = state.store.error_groups(&scope, &[], error_group, 1).await?.items.pop() else {
         return Err(ApiError::NotFound(format!("error group {group} has no calls in this range")));
     };
 
     let until = error.last_seen.checked_add(SignedDuration::from_nanos(1)).ok();
     let narrowed = Scope { app: error.app.clone(), tool: error.tool.clone(), until, ..scope.clone() };
     let filter = CallFilter { error_group, ..CallFilter::default() };
-    let calls = state.store.calls(&narrowed, &filter, RECENT_CALLS).await?;
+    let calls = state.store.calls(&narrowed, &filter, RECENT_CALLS).await?.items;
     let sample = calls.iter().find_map(|call| Some((call, call.attributes.get("exception.stacktrace")?)));
     let mut stack = None;
     if let Some((call, text)) = sample {

@@ -83,6 +83,7 @@ impl AppFilters {
             app: self.app.unwrap_or_default(),
             environment: self.environment.unwrap_or_default(),
             tool: String::new(),
+            tool_ids: None,
             release: self.release.unwrap_or_default(),
             device: self.device.map(|device| device.to_string()).unwrap_or_default(),
             since,

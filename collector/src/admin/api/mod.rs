@@ -16,6 +16,7 @@ mod params;
 mod releases;
 mod significance;
 mod source_maps;
+mod spans;
 mod stack;
 mod tool;
 mod tools;
@@ -23,8 +24,10 @@ mod tools;
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, put_with};
 use aide::transform::TransformOperation;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{self, DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
 use axum::routing::any;
 use axum::{Extension, Router};
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -36,8 +39,8 @@ use super::state::State;
 fn routes() -> ApiRouter<State> {
     ApiRouter::new()
         .api_route("/calls", get_with(calls::list, named("list_calls", "Calls, newest first")))
-        .api_route("/traces/{trace_id}", get_with(calls::trace, named("get_trace", "The spans of one trace")))
-        .api_route("/sessions/{session}", get_with(calls::session, named("get_session", "The spans of one visit")))
+        .api_route("/traces/{trace_id}", get_with(spans::trace, named("get_trace", "The spans of one trace")))
+        .api_route("/sessions/{session}", get_with(spans::session, named("get_session", "The spans of one visit")))
         .api_route("/tools", get_with(tools::list, named("list_tools", "Tools, most harmful first")))
         .api_route("/tool", get_with(tool::detail, named("get_tool", "One tool in depth")))
         .api_route("/findings", get_with(tools::findings, named("list_findings", "Faults that no error reports")))
@@ -63,9 +66,18 @@ pub(super) fn router(state: State) -> Router {
     let (routes, document) = openapi::describe(|| ApiRouter::new().nest("/api/v1", routes()));
     routes
         .route("/api/{*unknown}", any(async || ApiError::NotFound("there is no such route in the API".into())))
+        .route_layer(from_fn_with_state(state.clone(), unless_hung))
         .route_layer(Extension(document))
         .route_layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
         .route_layer(always(header::CACHE_CONTROL, "no-store"))
         .route_layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .with_state(state)
+}
+
+async fn unless_hung(
+    extract::State(state): extract::State<State>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    Ok(state.store.unless_hung(next.run(request)).await?)
 }

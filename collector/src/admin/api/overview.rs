@@ -51,6 +51,8 @@ pub(super) async fn alerts(extract::State(state): extract::State<State>) -> Answ
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Apps {
     apps: Vec<KnownApp>,
+    /// Whether there are more apps than the thousand listed.
+    truncated: bool,
     configured: Vec<ConfiguredApp>,
     script_url: String,
 }
@@ -69,5 +71,6 @@ pub(super) async fn apps(extract::State(state): extract::State<State>) -> Answer
         origins: app.origins.iter().map(ToString::to_string).collect(),
     });
     let script_url = format!("{}/sdk.js", state.ingest_url.as_str().trim_end_matches('/'));
-    Ok(Json(Apps { apps: state.store.apps().await?, configured: configured.collect(), script_url }))
+    let known = state.store.apps().await?;
+    Ok(Json(Apps { apps: known.items, truncated: known.truncated, configured: configured.collect(), script_url }))
 }

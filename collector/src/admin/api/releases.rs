@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::activity::whole;
+use super::activity::{shortlist, whole};
 use super::changes::{self, Change};
 use super::error::Answer;
 use super::filters::Filtered;
@@ -18,7 +18,7 @@ use super::params::Limit;
 use super::significance::{Rate, p_value};
 use crate::admin::state::State;
 use crate::model::Outcome;
-use crate::store::read::{DescriptorVersion, GroupBy, Release, Scope, Totals};
+use crate::store::read::{Bounded, DescriptorVersion, GroupBy, Release, Scope, Totals};
 
 /// The chance that a release which changed nothing gets any mark, if calls are independent.
 const FALSE_MARKS: f64 = 0.01;
@@ -36,6 +36,10 @@ pub(super) struct ListParams {
 pub(super) struct ReleaseList {
     /// Newest first.
     releases: Vec<ReleaseComparison>,
+    /// Whether the range has more releases than `limit`, or an app more than the 1,000 that are considered.
+    truncated: bool,
+    /// Whether there were too many tools to compare them all.
+    tools_truncated: bool,
 }
 
 /// A release against the one before it. The figures cover all stored calls of both.
@@ -114,7 +118,7 @@ pub(super) async fn list(
     extract::State(state): extract::State<State>,
     Filtered(scope, ListParams { limit: Limit(limit) }): Filtered<ListParams>,
 ) -> Answer<ReleaseList> {
-    let all = state.store.releases(&scope).await?;
+    let Bounded { items: all, truncated } = state.store.releases(&scope).await?;
     let mut pairs: Vec<_> = all
         .iter()
         .enumerate()
@@ -123,9 +127,10 @@ pub(super) async fn list(
         .filter(|(release, _)| scope.release.is_empty() || scope.release == release.release)
         .collect();
     pairs.sort_by_key(|(release, _)| std::cmp::Reverse(release.since));
+    let truncated = truncated || pairs.len() > limit;
     pairs.truncate(limit);
     if pairs.is_empty() {
-        return Ok(Json(ReleaseList { releases: Vec::new() }));
+        return Ok(Json(ReleaseList { releases: Vec::new(), truncated, tools_truncated: false }));
     }
 
     let names: Vec<&str> = pairs
@@ -134,13 +139,16 @@ pub(super) async fn list(
         .map(|release| release.release.as_str())
         .collect();
     let history = Scope { release: String::new(), ..scope.all_time() };
+    let listed = shortlist(&state, &history).await?;
+    let history = listed.narrow(&history);
     let (totals, descriptors) = tokio::try_join!(
         state.store.totals(&history, &[GroupBy::Release], &names),
         state.store.descriptors(&history, MOST_VERSIONS),
     )?;
-    let sides = index(&totals, &descriptors);
+    let tools_truncated = (listed.truncated && scope.tool.is_empty()) || totals.truncated || descriptors.truncated;
+    let sides = index(&totals.items, &descriptors.items);
     let releases: Vec<_> = pairs.iter().map(|(release, before)| compare(release, *before, &sides)).collect();
-    Ok(Json(ReleaseList { releases }))
+    Ok(Json(ReleaseList { releases, truncated, tools_truncated }))
 }
 
 fn index<'a>(totals: &'a [Totals], descriptors: &'a [DescriptorVersion]) -> Sides<'a> {

@@ -18,7 +18,8 @@ use crate::admin::state::State;
 use crate::lint;
 use crate::store::read::{BadField, DescriptorVersion, GroupBy, LateSuccess, Scope, bucket_end_ms};
 
-const MOST_VERSIONS: u32 = 20;
+const MOST_VERSIONS: usize = 20;
+const MOST_RELEASES: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Name {
@@ -36,10 +37,24 @@ pub(super) struct ToolDetail {
     validation: Vec<BadField>,
     /// The latest ten.
     late_successes: Vec<LateSuccess>,
+    /// The 50 from which the most spans came.
     releases: Vec<ReleaseSummary>,
     devices: Vec<DeviceSummary>,
     /// Newest first.
     descriptors: Vec<Version>,
+    /// Whether any list was cut.
+    truncated: bool,
+    /// Which ones were.
+    truncated_lists: Vec<ToolPart>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ToolPart {
+    Validation,
+    LateSuccesses,
+    Releases,
+    Descriptors,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,6 +89,8 @@ struct Version {
     #[schemars(with = "String")]
     last_seen: Timestamp,
     releases: Vec<String>,
+    /// Whether there were more than the hundred listed.
+    releases_truncated: bool,
     /// As registered; a string where that was not JSON.
     descriptor: Value,
     /// What Meta AI keeps of it; null where it cannot be read.
@@ -88,26 +105,39 @@ pub(super) async fn detail(
 ) -> Answer<ToolDetail> {
     let scope = Scope { app, tool, ..scope };
     let store = &state.store;
-    let (Survey { tools, totals, .. }, validation, late_successes, versions) = tokio::try_join!(
-        survey(store, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device]),
+    let busiest = store.busiest_releases(&scope, MOST_RELEASES).await?;
+    let releases: Vec<_> = busiest.items.iter().filter(|_| busiest.truncated).map(String::as_str).collect();
+    let (Survey { tools, totals, .. }, validation, late_successes, mut versions) = tokio::try_join!(
+        survey(&state, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device], &releases),
         store.bad_fields(&scope),
         store.late_successes(&scope),
-        store.descriptors(&scope, MOST_VERSIONS),
+        store.descriptors(&scope, MOST_VERSIONS as u32 + 1),
     )?;
+
+    let cuts = [
+        (ToolPart::Validation, validation.truncated),
+        (ToolPart::LateSuccesses, late_successes.truncated),
+        (ToolPart::Releases, busiest.truncated),
+        (ToolPart::Descriptors, versions.truncated || versions.items.len() > MOST_VERSIONS),
+    ];
+    let truncated_lists: Vec<_> = cuts.into_iter().filter_map(|(list, cut)| cut.then_some(list)).collect();
+    versions.items.truncate(MOST_VERSIONS);
 
     let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
     Ok(Json(ToolDetail {
         tool: tools.into_iter().next(),
         latency: grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
-        validation,
-        late_successes,
+        validation: validation.items,
+        late_successes: late_successes.items,
         releases: grouped(GroupBy::Release)
             .map(|row| ReleaseSummary { release: row.key.clone(), summary: row.into() })
             .collect(),
         devices: grouped(GroupBy::Device)
             .map(|row| DeviceSummary { device: row.key.clone(), summary: row.into() })
             .collect(),
-        descriptors: history(versions),
+        descriptors: history(versions.items),
+        truncated: !truncated_lists.is_empty(),
+        truncated_lists,
     }))
 }
 
@@ -130,6 +160,7 @@ fn history(mut versions: Vec<DescriptorVersion>) -> Vec<Version> {
         first_seen: version.since,
         last_seen: version.until,
         releases: version.releases.clone(),
+        releases_truncated: version.releases_truncated,
         descriptor: changes::parse(&version.descriptor),
         meta_receives: findings::parse(version).as_ref().map(lint::as_meta_receives),
         changes: versions

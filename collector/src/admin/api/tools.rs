@@ -6,15 +6,15 @@ use axum::{Json, extract};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::activity::{Activity, whole};
+use super::activity::{Activity, shortlist, whole};
 use super::error::Answer;
 use super::filters::Filtered;
 use super::findings;
 use crate::admin::state::State;
 use crate::lint;
 use crate::model::Outcome;
-use crate::store::read::{GroupBy, Outcomes, Scope, ToolEvents, Totals};
-use crate::store::{self, Store};
+use crate::store;
+use crate::store::read::{GroupBy, Omitted, Outcomes, Scope, ToolEvents, Totals};
 
 /// The figures that describe any set of calls.
 #[derive(Serialize, JsonSchema)]
@@ -87,16 +87,28 @@ pub(super) struct Survey {
     /// Findings about an app as a whole, with the app's name.
     general: Vec<(String, lint::Finding)>,
     pub(super) totals: Vec<Totals>,
+    omitted: Vec<Omitted>,
+    truncated: bool,
 }
 
-pub(super) async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) -> Result<Survey, store::Error> {
+/// Unless `releases` is empty, only those are among the groups by release.
+pub(super) async fn survey(
+    state: &State,
+    scope: &Scope,
+    groupings: &[GroupBy],
+    releases: &[&str],
+) -> Result<Survey, store::Error> {
+    let (store, listed) = (&state.store, shortlist(state, scope).await?);
+    let scope = &listed.narrow(scope);
     // Some rules compare a tool with its neighbours.
     let whole_app = Scope { tool: String::new(), ..scope.clone() };
     let (totals, events, descriptors) = tokio::try_join!(
-        store.totals(scope, groupings, &[]),
+        store.totals(scope, groupings, releases),
         store.tool_events(scope),
         store.descriptors(&whole_app, 1)
     )?;
+    let truncated = scope.tool.is_empty() && (listed.truncated || totals.truncated || descriptors.truncated);
+    let (totals, descriptors) = (totals.items, descriptors.items);
     let mut activity = Activity::new();
     for row in totals.iter().filter(|row| row.grouped_by == GroupBy::Tool) {
         let key = (row.app.clone(), row.tool.clone());
@@ -123,32 +135,39 @@ pub(super) async fn survey(store: &Store, scope: &Scope, groupings: &[GroupBy]) 
             late_failures: events.late_failures,
         })
         .collect();
-    tools.sort_by_key(|tool| Reverse((tool.harm, tool.summary.calls)));
+    tools.sort_by_cached_key(|tool| (listed.doubts(&tool.app, &tool.tool), Reverse((tool.harm, tool.summary.calls))));
     let general = found
         .into_iter()
         .filter(|((_, tool), _)| tool.is_empty() && scope.tool.is_empty())
         .flat_map(|((app, _), findings)| findings.into_iter().map(move |finding| (app.clone(), finding)));
-    Ok(Survey { tools, general: general.collect(), totals })
+    let omitted = if truncated { listed.omitted } else { Vec::new() };
+    Ok(Survey { tools, general: general.collect(), totals, omitted, truncated })
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct ToolList {
-    /// Every tool that was called or registered in the range, most harmful first.
+    /// The tools that were called or registered in the range, most harmful first.
     tools: Vec<Tool>,
+    /// Whether there was too much to cover: over 500 tools in an app, 2,000 in all, or 16 MiB of descriptors.
+    truncated: bool,
+    /// The apps whose tools are not all listed.
+    omitted: Vec<Omitted>,
 }
 
 pub(super) async fn list(
     extract::State(state): extract::State<State>,
     Filtered(scope, _): Filtered,
 ) -> Answer<ToolList> {
-    let Survey { tools, .. } = survey(&state.store, &scope, &[GroupBy::Tool]).await?;
-    Ok(Json(ToolList { tools }))
+    let Survey { tools, truncated, omitted, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
+    Ok(Json(ToolList { tools, truncated, omitted }))
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct FindingList {
     /// Errors first.
     findings: Vec<AppFinding>,
+    /// Whether there were too many tools to judge them all.
+    truncated: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -162,10 +181,10 @@ pub(super) async fn findings(
     extract::State(state): extract::State<State>,
     Filtered(scope, _): Filtered,
 ) -> Answer<FindingList> {
-    let Survey { tools, general, .. } = survey(&state.store, &scope, &[GroupBy::Tool]).await?;
+    let Survey { tools, general, truncated, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
     let particular =
         tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
     let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| AppFinding { app, finding }).collect();
     findings.sort_by_key(|found| found.finding.severity);
-    Ok(Json(FindingList { findings }))
+    Ok(Json(FindingList { findings, truncated }))
 }

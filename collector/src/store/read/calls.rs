@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scope::nanos;
-use super::{Scope, rows};
+use super::bounded::{Bounded, first_rows};
+use super::scope::{Scope, nanos};
 use crate::model::{Device, Outcome, Validation};
 use crate::store::{Error, Store};
 
 /// The most spans that are returned for one trace or session.
-pub const SPAN_LIMIT: usize = 5000;
+const MOST_SPANS: usize = 5000;
+const MOST_LATE_SUCCESSES: usize = 10;
 const HOUR_NANOS: i64 = 3_600_000_000_000;
 
 /// One stored call.
@@ -149,19 +150,19 @@ pub(super) fn names(outcomes: &[Outcome]) -> Vec<&'static str> {
 }
 
 impl Store {
-    /// The newest `limit` calls that match.
+    /// The newest `limit` calls that match, or fewer where they are large.
     ///
     /// The table is not sorted by time alone, so the range is read backwards in growing slices:
     /// most pages are filled by the first one.
-    pub async fn calls(&self, scope: &Scope, filter: &CallFilter, limit: usize) -> Result<Vec<Call>, Error> {
+    pub async fn calls(&self, scope: &Scope, filter: &CallFilter, limit: usize) -> Result<Bounded<Call>, Error> {
         let after = filter.after.as_ref();
         let start = nanos(scope.since);
         let mut to = after.map_or(i64::MAX, |cursor| cursor.time.saturating_add(1)).min(scope.end_nanos());
         let anchor = to.min(nanos(Timestamp::now()));
         let slices = [1, 24, 7 * 24].map(|hours| anchor - hours * HOUR_NANOS);
-        let mut calls = Vec::new();
+        let mut calls = Bounded { items: Vec::new(), truncated: false };
         for from in slices.into_iter().chain([start]).map(|from| from.max(start)) {
-            if calls.len() >= limit || from >= to {
+            if calls.truncated || from >= to {
                 break;
             }
             let query = self
@@ -173,31 +174,32 @@ impl Store {
                 .param("session", &filter.session)
                 .param("error_group", filter.error_group)
                 .param("after_time", after.map_or(0, |cursor| cursor.time.min(to)))
-                .param("after_ids", after.map_or("", |cursor| &cursor.ids))
-                .param("limit", limit - calls.len());
-            calls.append(&mut rows(query).await?);
+                .param("after_ids", after.map_or("", |cursor| &cursor.ids));
+            let mut slice = first_rows(query, limit - calls.items.len()).await?;
+            calls.items.append(&mut slice.items);
+            calls.truncated = slice.truncated;
             to = from;
         }
         Ok(calls)
     }
 
-    /// A trace's spans, oldest first, and one more than [`SPAN_LIMIT`] at most.
-    pub async fn trace(&self, id: [u8; 16]) -> Result<Vec<Span>, Error> {
+    /// A trace's spans, oldest first.
+    pub async fn trace(&self, id: [u8; 16]) -> Result<Bounded<Span>, Error> {
         self.spans("trace_id = toFixedString(unhex({id:String}), 16)", &hex::encode(id)).await
     }
 
-    /// A session's spans, oldest first, and one more than [`SPAN_LIMIT`] at most.
-    pub async fn session(&self, id: &str) -> Result<Vec<Span>, Error> {
+    /// A session's spans, oldest first.
+    pub async fn session(&self, id: &str) -> Result<Bounded<Span>, Error> {
         self.spans("session = {id:String}", id).await
     }
 
-    async fn spans(&self, condition: &'static str, id: &str) -> Result<Vec<Span>, Error> {
+    async fn spans(&self, condition: &'static str, id: &str) -> Result<Bounded<Span>, Error> {
         let sql = include_str!("sql/spans.sql").replace("$match", condition);
-        rows(self.query(&sql).param("id", id).param("limit", SPAN_LIMIT + 1)).await
+        first_rows(self.query(&sql).param("id", id), MOST_SPANS).await
     }
 
     /// The latest few late successes.
-    pub async fn late_successes(&self, scope: &Scope) -> Result<Vec<LateSuccess>, Error> {
-        rows(self.scoped(include_str!("sql/late_results.sql"), scope)).await
+    pub async fn late_successes(&self, scope: &Scope) -> Result<Bounded<LateSuccess>, Error> {
+        first_rows(self.scoped(include_str!("sql/late_results.sql"), scope), MOST_LATE_SUCCESSES).await
     }
 }

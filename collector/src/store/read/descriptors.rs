@@ -1,11 +1,19 @@
 //! What has been deployed: apps, releases and the versions of each descriptor.
 
+use std::cmp::Reverse;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Scope, rows};
+use super::bounded::{Bounded, first_rows};
+use super::scope::Scope;
 use crate::store::{Error, Store};
+
+const MOST_DESCRIPTORS: usize = 10_000;
+const RELEASES_PER_APP: usize = 1000;
+const RELEASES_IN_ALL: usize = 10_000;
+const MOST_APPS: usize = 1000;
 
 /// One version of a tool's descriptor.
 #[derive(Debug, Deserialize)]
@@ -22,6 +30,8 @@ pub struct DescriptorVersion {
     pub until: Timestamp,
     /// The releases that registered it.
     pub releases: Vec<String>,
+    /// Whether there were more than the hundred listed.
+    pub releases_truncated: bool,
     /// The text as the device sent it, which need not be JSON.
     pub descriptor: String,
 }
@@ -37,6 +47,8 @@ pub struct Release {
     pub since: Timestamp,
     /// When it was last seen.
     pub until: Timestamp,
+    /// How many releases its app has on record.
+    of_app: usize,
 }
 
 /// An app that has sent something.
@@ -44,24 +56,38 @@ pub struct Release {
 pub struct KnownApp {
     app: String,
     environments: Vec<String>,
+    /// Whether it has more than the hundred listed.
+    environments_truncated: bool,
     has_calls: bool,
     simulated: bool,
 }
 
 impl Store {
-    /// Up to `versions` descriptors of each tool from before the range's end, the one in use first.
-    pub async fn descriptors(&self, scope: &Scope, versions: u32) -> Result<Vec<DescriptorVersion>, Error> {
-        rows(self.scoped(include_str!("sql/descriptors.sql"), scope).param("versions", versions)).await
+    /// Up to `versions` descriptors of each tool from before the range's end. The one in use comes
+    /// first: of those seen in the latest hour, the newest.
+    pub async fn descriptors(&self, scope: &Scope, versions: u32) -> Result<Bounded<DescriptorVersion>, Error> {
+        let query = self.scoped(include_str!("sql/descriptors.sql"), scope).param("versions", versions);
+        let mut found = first_rows::<DescriptorVersion>(query, MOST_DESCRIPTORS).await?;
+        let recency = |version: &DescriptorVersion| Reverse((version.until.as_second() / 3600, version.since));
+        found.items.sort_by(|a, b| (&a.app, &a.tool, recency(a)).cmp(&(&b.app, &b.tool, recency(b))));
+        Ok(found)
     }
 
-    /// Every release whatever the range, by app and then newest first.
-    pub async fn releases(&self, scope: &Scope) -> Result<Vec<Release>, Error> {
-        let scope = Scope { release: String::new(), ..scope.clone() };
-        rows(self.scoped(include_str!("sql/releases.sql"), &scope)).await
+    /// Releases whatever the range, by app and then newest first. The one that `scope` names is among them.
+    pub async fn releases(&self, scope: &Scope) -> Result<Bounded<Release>, Error> {
+        let all = Scope { release: String::new(), tool: String::new(), ..scope.clone() };
+        let query = self.named_by("release", include_str!("sql/releases.sql"), &all);
+        let query = query.param("pinned", &scope.release).param("per_app", RELEASES_PER_APP);
+        let mut found = first_rows::<Release>(query, RELEASES_IN_ALL).await?;
+        found.truncated |= found.items.iter().any(|release| release.of_app > RELEASES_PER_APP);
+        found.items.sort_by(|a, b| (&a.app, b.since, &b.release).cmp(&(&b.app, a.since, &a.release)));
+        Ok(found)
     }
 
-    /// Every app with stored data.
-    pub async fn apps(&self) -> Result<Vec<KnownApp>, Error> {
-        rows(self.query(include_str!("sql/apps.sql"))).await
+    /// The apps with stored data, by name.
+    pub async fn apps(&self) -> Result<Bounded<KnownApp>, Error> {
+        let mut found = first_rows::<KnownApp>(self.query(include_str!("sql/apps.sql")), MOST_APPS).await?;
+        found.items.sort_by(|a, b| a.app.cmp(&b.app));
+        Ok(found)
     }
 }

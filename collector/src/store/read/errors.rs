@@ -6,11 +6,15 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::bounded::{Bounded, first_rows, rows};
 use super::calls::names;
-use super::scope::nanos;
-use super::{Release, Scope, rows};
+use super::scope::{Scope, nanos};
 use crate::model::Outcome;
 use crate::store::{Error, Store};
+
+const MOST_RELEASES: usize = 50;
+/// Their keys travel in a query's URL.
+const MESSAGES_AT_ONCE: usize = 50;
 
 /// Calls that failed in the same way.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -33,11 +37,14 @@ pub struct ErrorGroup {
     pub last_seen: Timestamp,
     pub first_release: Option<String>,
     pub last_release: Option<String>,
+    /// Newest first, over all stored history.
     pub releases: Vec<ErrorRelease>,
+    /// Whether older releases were left out.
+    pub releases_truncated: bool,
 }
 
 /// A group's calls in one release, over all stored history.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct ErrorRelease {
     release: String,
     calls: u64,
@@ -53,15 +60,17 @@ struct Found {
     total: u64,
     until: Timestamp,
     by_second: HashMap<i64, f64>,
+    rank: u64,
 }
 
 #[derive(Deserialize)]
 struct History {
     app: String,
     id: String,
-    release: String,
-    total: u64,
     since: Timestamp,
+    release_count: usize,
+    oldest: String,
+    newest: Vec<ErrorRelease>,
 }
 
 #[derive(Deserialize)]
@@ -79,46 +88,54 @@ impl Store {
         outcomes: &[Outcome],
         group: u64,
         limit: usize,
-    ) -> Result<Vec<ErrorGroup>, Error> {
+    ) -> Result<Bounded<ErrorGroup>, Error> {
         let query = scope
             .bind_steps(self.scoped(include_str!("sql/errors.sql"), scope))
             .param("outcomes", names(outcomes))
-            .param("error_group", group)
-            .param("limit", limit);
-        let (found, releases) = tokio::try_join!(rows::<Found>(query), self.releases(scope))?;
+            .param("error_group", group);
+        let Bounded { items: mut found, truncated } = first_rows::<Found>(query, limit).await?;
         if found.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Bounded { items: Vec::new(), truncated });
         }
+        found.sort_by_key(|row| row.rank);
 
-        let groups: Vec<u64> = found.iter().filter_map(|row| u64::from_str_radix(&row.id, 16).ok()).collect();
-        let keys: Vec<_> = found.iter().map(|row| (&row.app, &row.tool, nanos(row.until))).collect();
         let every_release = Scope { release: String::new(), ..scope.clone() };
-        let history = self.scoped(include_str!("sql/error_history.sql"), &every_release).param("groups", &groups);
-        let messages = self.query(include_str!("sql/error_messages.sql")).param("groups", &groups).param("keys", keys);
-        let (history, messages) = tokio::try_join!(rows(history), rows(messages))?;
-        Ok(found.into_iter().map(|row| assemble(row, scope, &history, &messages, &releases)).collect())
+        let history = self.scoped(include_str!("sql/error_history.sql"), &every_release);
+        let history = history.param("groups", ids(&found)).param("most", MOST_RELEASES);
+        let (history, messages) = tokio::try_join!(rows(history), self.messages(&found))?;
+        let items = found.into_iter().map(|row| assemble(row, scope, &history, &messages)).collect();
+        Ok(Bounded { items, truncated })
+    }
+
+    async fn messages(&self, groups: &[Found]) -> Result<Vec<Message>, Error> {
+        let mut messages = Vec::new();
+        for some in groups.chunks(MESSAGES_AT_ONCE) {
+            let keys: Vec<_> = some.iter().map(|row| (&row.app, &row.tool, nanos(row.until))).collect();
+            let query = self.query(include_str!("sql/error_messages.sql"));
+            messages.append(&mut rows(query.param("groups", ids(some)).param("keys", keys)).await?);
+        }
+        Ok(messages)
     }
 }
 
-fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message], order: &[Release]) -> ErrorGroup {
-    let history: Vec<_> = history.iter().filter(|past| past.id == row.id && past.app == row.app).collect();
-    // In the order of release, since an old release may well be the last to fail.
-    let releases: Vec<_> = order
-        .iter()
-        .filter(|release| release.app == row.app)
-        .filter_map(|release| history.iter().find(|past| past.release == release.release))
-        .map(|past| ErrorRelease { release: past.release.clone(), calls: past.total })
-        .collect();
+fn ids(groups: &[Found]) -> Vec<u64> {
+    groups.iter().filter_map(|row| u64::from_str_radix(&row.id, 16).ok()).collect()
+}
+
+fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message]) -> ErrorGroup {
+    let history = history.iter().find(|past| past.id == row.id && past.app == row.app);
+    let releases = history.map(|past| past.newest.clone()).unwrap_or_default();
     ErrorGroup {
         message: messages
             .iter()
             .find(|found| found.id == row.id && found.app == row.app)
             .map(|found| found.message.clone()),
         trend: scope.steps().map(|second| row.by_second.get(&second).map_or(0, |calls| calls.round() as u64)).collect(),
-        first_seen: history.first().map_or(row.until, |past| past.since),
+        first_seen: history.map_or(row.until, |past| past.since),
         last_seen: row.until,
-        first_release: releases.last().map(|oldest| oldest.release.clone()),
+        first_release: history.map(|past| past.oldest.clone()).filter(|oldest| !oldest.is_empty()),
         last_release: releases.first().map(|newest| newest.release.clone()),
+        releases_truncated: history.is_some_and(|past| past.release_count > releases.len()),
         releases,
         group: row.id,
         app: row.app,

@@ -4,28 +4,35 @@
 //!   piece of constant SQL.
 //! - Counts come from the rollups for whole hours and from the raw rows for the rest of a range,
 //!   so they are exact to the nanosecond while the raw rows last, and to the hour after that.
+//! - A list that devices can lengthen is [`Bounded`], and says when it was cut.
 
+mod bounded;
 mod calls;
 mod descriptors;
 mod errors;
 mod scope;
+mod shortlist;
 mod source_maps;
 mod totals;
 
-pub use calls::{Call, CallFilter, Cursor, LateSuccess, SPAN_LIMIT, Span, SpanEvent};
+pub use bounded::Bounded;
+pub use calls::{Call, CallFilter, Cursor, LateSuccess, Span, SpanEvent};
 pub use descriptors::{DescriptorVersion, KnownApp, Release};
 pub use errors::{ErrorGroup, ErrorRelease};
 pub use scope::Scope;
+pub use shortlist::{Omitted, Shortlist};
 pub use source_maps::SourceMapFile;
 pub use totals::{BadField, GroupBy, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms};
 
 use clickhouse::query::Query;
-use serde::de::DeserializeOwned;
 
-use super::{Error, Store};
+use super::Store;
 
 /// Earlier fragments may use later ones.
-const FRAGMENTS: [(&str, &str); 5] = [
+const FRAGMENTS: [(&str, &str); 7] = [
+    ("$doubtful", include_str!("sql/doubtful.sql")),
+    // A rollup row's spans, if they weigh about the same.
+    ("$received", "calls * calls / greatest(squared_weights, 1)"),
     ("$source_calls", include_str!("sql/source_calls.sql")),
     ("$source_problems", include_str!("sql/source_problems.sql")),
     ("$source_events", include_str!("sql/source_events.sql")),
@@ -42,23 +49,17 @@ impl Store {
             ("$environment", !scope.environment.is_empty(), "environment = {environment:String}"),
             ("$release", !scope.release.is_empty(), "release = {release:String}"),
             ("$device", !scope.device.is_empty(), "device = {device:String}"),
-            ("$tool", !scope.tool.is_empty(), "tool = {tool:String}"),
+            ("$tool", true, "$one_tool AND $listed_tools"),
+            ("$listed_tools", scope.tool_ids.is_some(), "cityHash64(app, tool) IN {tool_ids:Array(UInt64)}"),
+            ("$one_tool", !scope.tool.is_empty(), "tool = {tool:String}"),
         ];
         let filters = filters.map(|(name, is_set, text)| (name, if is_set { text } else { "true" }));
         let sql = FRAGMENTS.iter().chain(&filters).fold(sql.to_owned(), |sql, (name, text)| sql.replace(name, text));
         scope.bind(self.query(&sql))
     }
-}
 
-async fn rows<T: DeserializeOwned>(query: Query) -> Result<Vec<T>, Error> {
-    let body = query
-        .with_setting("date_time_output_format", "iso")
-        .with_setting("output_format_json_quote_64bit_integers", "0")
-        .fetch_bytes("JSONEachRow")?
-        .collect()
-        .await?;
-    serde_json::Deserializer::from_slice(&body)
-        .into_iter()
-        .collect::<Result<_, _>>()
-        .map_err(|error| Error::Other(error.into()))
+    /// For SQL that reads `$names`: the values of `column` that are on record.
+    fn named_by(&self, column: &'static str, sql: &str, scope: &Scope) -> Query {
+        self.scoped(&sql.replace("$names", &include_str!("sql/names.sql").replace("$name", column)), scope)
+    }
 }

@@ -20,6 +20,8 @@ pub struct Scope {
     pub environment: String,
     /// The tool's name.
     pub tool: String,
+    /// Only the tools of a shortlist.
+    pub tool_ids: Option<Vec<u64>>,
     /// The resource's `service.version`.
     pub release: String,
     /// The device class.
@@ -98,6 +100,7 @@ impl Scope {
             .param("app", &self.app)
             .param("environment", &self.environment)
             .param("tool", &self.tool)
+            .param("tool_ids", self.tool_ids.as_deref().unwrap_or_default())
             .param("release", &self.release)
             .param("device", &self.device);
         self.bind_range(query, DAY)

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rows;
+use super::bounded::rows;
 use crate::store::{Error, Store};
 
 /// An uploaded map, without its content.

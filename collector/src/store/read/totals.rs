@@ -7,9 +7,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 use strum::{EnumCount, IntoEnumIterator};
 
-use super::{Scope, rows};
+use super::bounded::{Bounded, first_rows, rows};
+use super::scope::Scope;
 use crate::model::Outcome;
 use crate::store::{Error, Store};
+
+const MOST_TOTALS: usize = 10_000;
+const MOST_BAD_FIELDS: usize = 100;
 
 /// Weighted calls, indexed by each outcome's stored number. Serialises as whole numbers by name, zeros included.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -168,11 +172,16 @@ pub struct Visits {
 
 impl Store {
     /// Totals of each tool that was called, in each of `groupings`, busiest first. Unless
-    /// `releases` is empty, only those count.
-    pub async fn totals(&self, scope: &Scope, groupings: &[GroupBy], releases: &[&str]) -> Result<Vec<Totals>, Error> {
+    /// `releases` is empty, only those are among the groups by release.
+    pub async fn totals(
+        &self,
+        scope: &Scope,
+        groupings: &[GroupBy],
+        releases: &[&str],
+    ) -> Result<Bounded<Totals>, Error> {
         let groupings: Vec<&str> = groupings.iter().map(Into::into).collect();
         let query = self.scoped(include_str!("sql/totals.sql"), scope);
-        rows(query.param("groupings", groupings).param("releases", releases)).await
+        first_rows(query.param("groupings", groupings).param("releases", releases), MOST_TOTALS).await
     }
 
     /// A point for every step of the range, also for those with no call.
@@ -197,14 +206,14 @@ impl Store {
         Ok(points.collect())
     }
 
-    /// Registrations and late results of each tool that had any.
+    /// Registrations and late results of each tool that had any. `scope` must name one tool or a shortlist.
     pub async fn tool_events(&self, scope: &Scope) -> Result<Vec<ToolEvents>, Error> {
         rows(self.scoped(include_str!("sql/events.sql"), scope)).await
     }
 
     /// Validation failures by field and keyword, commonest first.
-    pub async fn bad_fields(&self, scope: &Scope) -> Result<Vec<BadField>, Error> {
-        rows(self.scoped(include_str!("sql/validation.sql"), scope)).await
+    pub async fn bad_fields(&self, scope: &Scope) -> Result<Bounded<BadField>, Error> {
+        first_rows(self.scoped(include_str!("sql/validation.sql"), scope), MOST_BAD_FIELDS).await
     }
 
     /// How many sessions had a host, tools and a call.

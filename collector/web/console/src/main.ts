@@ -13,7 +13,7 @@ import { setupPage } from "./pages/setup";
 import { toolPage } from "./pages/tool";
 import { tracePage } from "./pages/trace";
 import { param } from "./url";
-import { badge, facts, type Page } from "./widgets";
+import { badge, cutShort, facts, type Page } from "./widgets";
 
 interface Route {
   load: () => Promise<Page>;
@@ -51,7 +51,9 @@ async function show(main: HTMLElement): Promise<void> {
   const simulated = route.filters && apps?.apps.some(({ app, simulated }) => simulated && [app, ""].includes(param("app")));
   const heading = h("div", "", h("h1", "", page.title), h("p", "muted", facts(page.about, simulated && badge("warn", "simulated traffic"))));
   const filters = !empty && apps && route.filters && filterBar(apps, route.filters);
-  main.replaceChildren(...nodes([h("div", "title", heading, filters), page !== setup && setup?.body, page.body]));
+  const longMenus = filters && (apps.truncated || apps.apps.some((app) => app.environments_truncated));
+  const menus = longMenus && cutShort("The menus hold only the longest known apps and environments. Name another in the page’s address.");
+  main.replaceChildren(...nodes([h("div", "title", heading, filters), menus, page !== setup && setup?.body, page.body]));
   main.ariaBusy = "false";
   document.getElementById(sessionStorage.getItem(FOCUS_KEY) ?? "")?.focus();
   sessionStorage.removeItem(FOCUS_KEY);

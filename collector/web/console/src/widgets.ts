@@ -26,6 +26,8 @@ export function card(title: string, body: Child, aside?: Child): HTMLElement {
 
 export const columns = (layout: "even" | "lead", ...cards: Child[]): HTMLElement => h("div", `columns ${layout}`, cards);
 export const note = (...text: Child[]): HTMLElement => h("p", "note", text);
+/** Says that a list is not whole, and what to do about it. */
+export const cutShort = (...text: Child[]): HTMLElement => note(badge("warn", "cut short"), " ", text);
 export const muted = (...text: Child[]): HTMLElement => h("span", "muted", text);
 export const badge = (tone: string, text: string): HTMLElement => h("span", `badge ${tone}`, text);
 export const link = (path: string, query: Query, ...text: Child[]): HTMLElement => h("a", { href: href(path, query) }, text);

@@ -1,7 +1,9 @@
+-- Of too many apps or environments, the longest known are kept.
 SELECT
     app,
-    arraySort(groupUniqArrayIf(100)(toString(environment), environment != '')) AS environments,
-    toBool(max(called)) AS has_calls,
+    arraySort(arrayMap(e -> e.2, arraySlice(arraySort(groupArrayIf((since, toString(environment)), environment != '')), 1, 100))) AS environments,
+    toBool(countIf(environment != '') > 100) AS environments_truncated,
+    toBool(max(has_call)) AS has_calls,
     toBool(app GLOBAL IN
     (
         SELECT DISTINCT app FROM calls
@@ -9,12 +11,17 @@ SELECT
     )) AS simulated
 FROM
 (
-    SELECT DISTINCT app, environment, 1 AS called FROM calls_daily
-    UNION ALL
-    SELECT DISTINCT app, environment, 0 FROM tool_events_hourly
-    UNION ALL
-    SELECT DISTINCT app, environment, 0 FROM visits WHERE hours = 24
+    SELECT app, environment, min(seen) AS since, max(called) AS has_call
+    FROM
+    (
+        SELECT app, environment, first_seen AS seen, 1 AS called FROM calls_daily
+        UNION ALL
+        SELECT app, environment, first_seen, 0 FROM tool_events_hourly
+        UNION ALL
+        SELECT app, environment, toDateTime64(start + INTERVAL 1 DAY, 9, 'UTC'), 0 FROM visits WHERE hours = 24
+    )
+    GROUP BY app, environment
 )
 GROUP BY app
-ORDER BY app
-LIMIT 1000
+ORDER BY min(since), app
+LIMIT {limit:UInt32}

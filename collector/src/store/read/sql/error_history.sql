@@ -1,6 +1,30 @@
 -- Not bound to the range: when a group began matters most when that was long ago.
-SELECT app, leftPad(lower(hex(error_group)), 16, '0') AS id, release, toUInt64(round(sum(calls))) AS total, min(first_seen) AS since
-FROM problems_hourly
-WHERE $filters AND $tool AND error_group IN {groups:Array(UInt64)}
-GROUP BY app, error_group, release
-ORDER BY since
+-- Releases are in the order of release, since an old one may well be the last to fail.
+SELECT
+    app, id, since, length(newest_first) AS release_count, newest_first[-1].2 AS oldest,
+    arrayMap(r -> CAST((r.2, r.3), 'Tuple(release String, calls UInt64)'), arraySlice(newest_first, 1, {most:UInt32})) AS newest
+FROM
+(
+    SELECT
+        app, leftPad(lower(hex(error_group)), 16, '0') AS id, min(first) AS since,
+        arrayReverseSort(groupArrayIf((released, toString(release), total), release != '')) AS newest_first
+    FROM
+    (
+        SELECT app, error_group, release, toUInt64(round(sum(calls))) AS total, min(first_seen) AS first
+        FROM problems_hourly
+        WHERE $filters AND $tool AND error_group IN {groups:Array(UInt64)}
+        GROUP BY app, error_group, release
+    ) AS failed
+    GLOBAL LEFT JOIN
+    (
+        SELECT app, release, min(first_seen) AS released
+        FROM
+        (
+            SELECT app, release, first_seen FROM calls_daily WHERE $app
+            UNION ALL
+            SELECT app, release, first_seen FROM tool_events_hourly WHERE $app
+        )
+        GROUP BY app, release
+    ) AS shipped USING (app, release)
+    GROUP BY app, error_group
+)

@@ -9,5 +9,3 @@ SELECT
     toBool(argMaxIf(scoped, last_seen, event = 'registered')) AS is_scoped
 FROM ($source_events)
 GROUP BY app, tool
-ORDER BY registrations DESC, app, tool
-LIMIT 10000

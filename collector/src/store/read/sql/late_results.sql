@@ -5,4 +5,4 @@ WHERE record = 'late_result' AND $filters AND $tool
     AND time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
     AND other_attributes['toolwatch.late.outcome'] = 'ok' AND other_attributes['toolwatch.read_only'] != 'true'
 ORDER BY time DESC
-LIMIT 10
+LIMIT {limit:UInt32}

@@ -1,11 +1,15 @@
-SELECT app, release, min(first) AS since, max(last) AS until
+-- The newest and the most seen take places in turn, and so do apps.
+SELECT app, name AS release, since, until, of_app
 FROM
 (
-    SELECT app, release, min(first_seen) AS first, max(last_seen) AS last FROM calls_daily WHERE $filters GROUP BY app, release
-    UNION ALL
-    SELECT app, release, min(first_seen), max(last_seen) FROM tool_events_hourly WHERE $filters GROUP BY app, release
+    SELECT
+        app, name, since, until, count() OVER (PARTITION BY app) AS of_app,
+        least(
+            row_number() OVER (PARTITION BY app ORDER BY name = {pinned:String} DESC, since DESC, name DESC),
+            row_number() OVER (PARTITION BY app ORDER BY spans DESC, since, name)) AS place
+    FROM ($names)
+    WHERE name != ''
 )
-WHERE release != ''
-GROUP BY app, release
-ORDER BY app, since DESC, release DESC
-LIMIT 1000 BY app
+ORDER BY place, app, name
+LIMIT {per_app:UInt32} BY app
+LIMIT {limit:UInt32}

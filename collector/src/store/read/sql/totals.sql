@@ -21,7 +21,7 @@ SELECT
     sumIf(away_calls, outcome IN ('thrown', 'returned_error', 'deadline_missed', 'handled')) AS away_failures
 FROM ($source_calls)
 ARRAY JOIN {groupings:Array(String)} AS grouped_by
-WHERE empty({releases:Array(String)}) OR has({releases:Array(String)}, release)
+WHERE grouped_by != 'release' OR empty({releases:Array(String)}) OR has({releases:Array(String)}, release)
 GROUP BY app, tool, grouped_by, key
 ORDER BY total DESC, app, tool, key
-LIMIT 10000
+LIMIT {limit:UInt32}

@@ -7,4 +7,4 @@ FROM ($source_problems)
 WHERE bad_input
 GROUP BY field, keyword
 ORDER BY sum(calls) DESC, field, keyword
-LIMIT 100
+LIMIT {limit:UInt32}

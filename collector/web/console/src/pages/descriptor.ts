@@ -21,7 +21,7 @@ function marked(value: unknown, kept: unknown, indent = ""): Child {
 
 function historyItem(version: Version): HTMLElement {
   const releases = version.releases.filter(Boolean).join(", ");
-  const heading = facts(h("strong", "", when(version.first_seen)), releases && `in ${releases}`, version.current && badge("good", "in use"));
+  const heading = facts(h("strong", "", when(version.first_seen)), releases && `in ${releases}${version.releases_truncated ? " and others" : ""}`, version.current && badge("good", "in use"));
   return h("li", "", heading, version.changes.length > 0 ? changeList(version.changes) : h("div", "", muted("The earliest version on record.")));
 }
 

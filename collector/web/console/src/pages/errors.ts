@@ -4,16 +4,14 @@ import { stackedChart } from "../charts/time";
 import { h } from "../dom";
 import { ago, count, moment, NONE } from "../format";
 import { href, params } from "../url";
-import { card, columns, facts, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
-
-const LIMIT = 50;
+import { card, columns, cutShort, facts, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
 
 export async function errorsPage(): Promise<Page> {
-  const { errors } = await scoped("errors", { ...params(["tool", "outcome"]), limit: String(LIMIT) });
+  const { errors, truncated } = await scoped("errors", params(["tool", "outcome"]));
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
-    body: card("Failures first", errorTable(errors), errors.length === LIMIT && `The top ${String(LIMIT)}: filter to see others`),
+    body: card("Failures first", errorTable(errors), truncated && `The top ${String(errors.length)}: filter to see others`),
   };
 }
 
@@ -43,7 +41,7 @@ export async function errorPage(): Promise<Page> {
       ]),
       errorTitle(error).length > 200 && card("Message", h("pre", "", error.message)),
       card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
-      columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", releases)),
+      columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", [releases, error.releases_truncated && cutShort("Older releases had it too.")])),
       card("Latest calls", callTable(calls), link("/calls", filter, "All calls")),
     ],
   };

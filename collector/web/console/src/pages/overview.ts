@@ -5,7 +5,7 @@ import { type Child, h } from "../dom";
 import { count, percent, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
 import { param } from "../url";
-import { badge, card, columns, facts, link, muted, note, type Page, shortName, table, tiles, toolLink, when } from "../widgets";
+import { badge, card, columns, cutShort, facts, link, muted, note, type Page, shortName, table, tiles, toolLink, when } from "../widgets";
 
 const ALERTS_SHOWN = 3;
 
@@ -60,7 +60,7 @@ function toolTable(tools: Tool[]): HTMLElement {
 }
 
 export async function overviewPage(): Promise<Page> {
-  const [{ tools }, series, visits, { alerts }] = await Promise.all([
+  const [{ tools, truncated, omitted }, series, visits, { alerts }] = await Promise.all([
     scoped("tools"),
     scoped("series", { latency: "false" }),
     scoped("visits"),
@@ -72,6 +72,7 @@ export async function overviewPage(): Promise<Page> {
     about: facts(plural(tools.length, "tool"), !firing && "no alerts firing"),
     body: [
       firing,
+      truncated && cutShort(omitted.map(({ app, tools }) => `${app} has ${plural(tools, "more tool")}. `), "The tiles and the table cover only the tools listed. Filter by app or release to see others."),
       tiles(summaryTiles(tools, {})),
       columns("lead", outcomeCard(series, {}), card("Visits", funnel(visits))),
       card("Tools, by harm", toolTable(tools), link("/findings", {}, "All findings")),

@@ -2,7 +2,7 @@ import { type Measure, type ReleaseComparison, scoped, type ToolComparison } fro
 import { type Child, h } from "../dom";
 import { count, duration, NONE, percent, plural } from "../format";
 import { here, param } from "../url";
-import { badge, card, changeList, type Column, facts, link, muted, note, type Page, table, when } from "../widgets";
+import { badge, card, changeList, type Column, cutShort, facts, link, muted, note, type Page, table, when } from "../widgets";
 
 const FIRST_SHOWN = 5;
 /** The most that the API gives. */
@@ -50,13 +50,17 @@ function releaseCard({ app, release, previous, first_seen, calls, failures, tool
 
 export async function releasesPage(): Promise<Page> {
   const limit = param("limit") || String(FIRST_SHOWN);
-  const { releases } = await scoped("releases", { tool: param("tool"), limit });
+  const { releases, truncated, tools_truncated } = await scoped("releases", { tool: param("tool"), limit });
   const more = Math.min(4 * releases.length, MOST_SHOWN);
-  const older = releases.length === Number(limit) && more > releases.length && h("a", { href: here({ limit: String(more) }) }, "Older releases");
+  const older =
+    releases.length === Number(limit) && more > releases.length
+      ? h("p", "pages", h("a", { href: here({ limit: String(more) }) }, "Older releases"))
+      : cutShort("There are more releases on record. Choose an earlier range to see others.");
+  const someTools = tools_truncated && cutShort("There are too many tools to compare them all. Open a tool’s own page to compare it.");
   const none = card("No releases", note("No traffic in this range names a release. Set data-release on the script tag, or release in init()."));
   return {
     title: "Releases",
     about: "Each against the one before; only differences beyond chance are marked",
-    body: releases.length > 0 ? [releases.map(releaseCard), older && h("p", "pages", older)] : none,
+    body: releases.length > 0 ? [someTools, releases.map(releaseCard), truncated && older] : none,
   };
 }

@@ -6,10 +6,10 @@ import { type Child, h } from "../dom";
 import { count, duration, NONE, plural } from "../format";
 import { summaryColumns, summaryTiles } from "../summary";
 import { here, param, type Query } from "../url";
-import { card, type Column, columns, facts, findingList, link, note, type Page, shortName, table, tiles, when } from "../widgets";
+import { card, type Column, columns, cutShort, facts, findingList, link, note, type Page, shortName, table, tiles, when } from "../widgets";
 import { descriptorCards } from "./descriptor";
 
-function validationCard({ validation }: ToolDetail, filter: Query): HTMLElement {
+function validationCard({ validation, truncated_lists }: ToolDetail, filter: Query): HTMLElement {
   const calls = (value: number, outcome: string, tone = "") =>
     value > 0 ? link("/calls", { ...filter, validation: "failed", outcome }, h("span", tone, count(value))) : NONE;
   const body = table(
@@ -23,12 +23,12 @@ function validationCard({ validation }: ToolDetail, filter: Query): HTMLElement 
     ],
     "No call broke the input schema.",
   );
-  return card("Bad input", body);
+  return card("Bad input", [body, truncated_lists.includes("validation") && cutShort("These are the commonest.")]);
 }
 
-function lateCard({ late_successes }: ToolDetail, total: number): HTMLElement {
+function lateCard({ late_successes, truncated_lists }: ToolDetail, total: number): HTMLElement {
   const body = table(
-    late_successes.slice(0, 5),
+    late_successes,
     [
       { name: "Call", kind: "wide", cell: (row) => link("/trace", { id: row.trace_id }, when(row.time)) },
       { name: "Finished after", kind: "number", cell: (row) => duration(row.duration_ms) },
@@ -36,7 +36,7 @@ function lateCard({ late_successes }: ToolDetail, total: number): HTMLElement {
     ],
     total > 0 ? "These calls are no longer stored." : "No call changed state after its deadline.",
   );
-  return card("Late successes", body, total > 0 && `${plural(total, "call")} reported as failed took effect anyway`);
+  return card("Late successes", [body, truncated_lists.includes("late_successes") && cutShort("These are the latest.")], total > 0 && `${plural(total, "call")} reported as failed took effect anyway`);
 }
 
 function breakdown<K extends "release" | "device">(key: K, rows: (Summary & Record<K, string>)[]): HTMLElement {
@@ -48,6 +48,7 @@ function breakdown<K extends "release" | "device">(key: K, rows: (Summary & Reco
 function traffic(tool: Tool, detail: ToolDetail, series: Series, errors: ErrorGroup[], filter: Query): Child {
   const timed = detail.latency.some((bucket) => bucket.calls > 0);
   const percentiles = facts(`p50 ${duration(tool.p50_ms)}`, `p95 ${duration(tool.p95_ms)}`, `p99 ${duration(tool.p99_ms)}`);
+  const someReleases = detail.truncated_lists.includes("releases") && cutShort("These are the releases with the most traffic.");
   return [
     tiles(summaryTiles([tool], filter)),
     columns("even", outcomeCard(series, filter), card("Latency", latencyChart(series, filter))),
@@ -57,7 +58,7 @@ function traffic(tool: Tool, detail: ToolDetail, series: Series, errors: ErrorGr
     columns("even", validationCard(detail, filter), lateCard(detail, tool.late_successes)),
     columns(
       "even",
-      card("By release", breakdown("release", detail.releases), link("/releases", filter, "Compare releases")),
+      card("By release", [breakdown("release", detail.releases), someReleases], link("/releases", filter, "Compare releases")),
       card("By device", breakdown("device", detail.devices)),
     ),
   ];
@@ -82,6 +83,7 @@ export async function toolPage(): Promise<Page> {
     body: [
       tool ? traffic(tool, detail, series, errors, filter) : card("No traffic", note("This tool was neither registered nor called in this range.")),
       descriptorCards(detail.descriptors),
+      detail.truncated_lists.includes("descriptors") && cutShort("Older versions of the descriptor are not shown."),
     ],
   };
 }
