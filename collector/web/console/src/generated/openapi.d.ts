@@ -262,7 +262,7 @@ export interface components {
     schemas: {
         CallPage: {
             calls: components["schemas"]["Call"][];
-            /** @description The `cursor` of the page after; null on the last page. */
+            /** @description The `cursor` of the page after; null on the last page. A page may end before `limit`. */
             next: string | null;
         };
         /** @description One stored call. */
@@ -407,8 +407,12 @@ export interface components {
             events: components["schemas"]["SpanEvent"][];
         };
         ToolList: {
-            /** @description Every tool that was called or registered in the range, most harmful first. */
+            /** @description The tools that were called or registered in the range, most harmful first. */
             tools: components["schemas"]["Tool"][];
+            /** @description Whether there was too much to cover: over 500 tools in an app, 2,000 in all, or 16 MiB of descriptors. */
+            truncated: boolean;
+            /** @description The apps whose tools are not all listed. */
+            omitted: components["schemas"]["Omitted"][];
         };
         /** @description The figures that describe any set of calls. */
         Tool: {
@@ -511,6 +515,12 @@ export interface components {
         };
         /** @description Whether a finding fails `lint` and `check`. */
         Severity: "error" | "warning";
+        /** @description How many of an app's tools an answer leaves out. */
+        Omitted: {
+            app: string;
+            /** Format: uint64 */
+            tools: number;
+        };
         ToolDetail: {
             /** @description Null when it was neither called nor registered in the range. */
             tool: components["schemas"]["Tool"] | null;
@@ -520,10 +530,15 @@ export interface components {
             validation: components["schemas"]["BadField"][];
             /** @description The latest ten. */
             late_successes: components["schemas"]["LateSuccess"][];
+            /** @description The 50 from which the most spans came. */
             releases: components["schemas"]["ReleaseSummary"][];
             devices: components["schemas"]["DeviceSummary"][];
             /** @description Newest first. */
             descriptors: components["schemas"]["Version"][];
+            /** @description Whether any list was cut. */
+            truncated: boolean;
+            /** @description Which ones were. */
+            truncated_lists: components["schemas"]["ToolPart"][];
         };
         Bucket: {
             /** Format: double */
@@ -631,6 +646,8 @@ export interface components {
             first_seen: string;
             last_seen: string;
             releases: string[];
+            /** @description Whether there were more than the hundred listed. */
+            releases_truncated: boolean;
             /** @description As registered; a string where that was not JSON. */
             descriptor: unknown;
             /** @description What Meta AI keeps of it; null where it cannot be read. */
@@ -645,9 +662,13 @@ export interface components {
             before: unknown;
             after: unknown;
         };
+        /** @enum {string} */
+        ToolPart: "validation" | "late_successes" | "releases" | "descriptors";
         FindingList: {
             /** @description Errors first. */
             findings: components["schemas"]["AppFinding"][];
+            /** @description Whether there were too many tools to judge them all. */
+            truncated: boolean;
         };
         /** @description One fault of one tool. */
         AppFinding: {
@@ -709,6 +730,8 @@ export interface components {
         /** @description The apps that have sent data, and what a page needs in order to send some. */
         Apps: {
             apps: components["schemas"]["KnownApp"][];
+            /** @description Whether there are more apps than the thousand listed. */
+            truncated: boolean;
             configured: components["schemas"]["ConfiguredApp"][];
             script_url: string;
         };
@@ -716,6 +739,8 @@ export interface components {
         KnownApp: {
             app: string;
             environments: string[];
+            /** @description Whether it has more than the hundred listed. */
+            environments_truncated: boolean;
             has_calls: boolean;
             simulated: boolean;
         };
@@ -728,6 +753,8 @@ export interface components {
         ErrorList: {
             /** @description Failures first and `handled` last, each commonest first. */
             errors: components["schemas"]["ErrorGroup"][];
+            /** @description Whether more groups match than `limit`. Each app then gets an equal share of the places. */
+            truncated: boolean;
             /** @description When the first step begins; null for a range with no steps. */
             start: string | null;
             /** Format: int64 */
@@ -753,7 +780,10 @@ export interface components {
             last_seen: string;
             first_release: string | null;
             last_release: string | null;
+            /** @description Newest first, over all stored history. */
             releases: components["schemas"]["ErrorRelease"][];
+            /** @description Whether older releases were left out. */
+            releases_truncated: boolean;
         };
         /** @description A group's calls in one release, over all stored history. */
         ErrorRelease: {
@@ -785,6 +815,10 @@ export interface components {
         ReleaseList: {
             /** @description Newest first. */
             releases: components["schemas"]["ReleaseComparison"][];
+            /** @description Whether the range has more releases than `limit`, or an app more than the 1,000 that are considered. */
+            truncated: boolean;
+            /** @description Whether there were too many tools to compare them all. */
+            tools_truncated: boolean;
         };
         /** @description A release against the one before it. The figures cover all stored calls of both. */
         ReleaseComparison: {
@@ -873,6 +907,7 @@ export type Tool = components['schemas']['Tool'];
 export type Outcomes = components['schemas']['Outcomes'];
 export type Finding = components['schemas']['Finding'];
 export type Severity = components['schemas']['Severity'];
+export type Omitted = components['schemas']['Omitted'];
 export type ToolDetail = components['schemas']['ToolDetail'];
 export type Bucket = components['schemas']['Bucket'];
 export type BadField = components['schemas']['BadField'];
@@ -881,6 +916,7 @@ export type ReleaseSummary = components['schemas']['ReleaseSummary'];
 export type DeviceSummary = components['schemas']['DeviceSummary'];
 export type Version = components['schemas']['Version'];
 export type Change = components['schemas']['Change'];
+export type ToolPart = components['schemas']['ToolPart'];
 export type FindingList = components['schemas']['FindingList'];
 export type AppFinding = components['schemas']['AppFinding'];
 export type Series = components['schemas']['Series'];
