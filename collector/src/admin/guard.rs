@@ -4,22 +4,21 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, HOST, WWW_AUTHENTICATE};
+use axum::http::header::{HOST, WWW_AUTHENTICATE};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use headers::authorization::{Basic, Bearer};
+use headers::{Authorization, HeaderMapExt};
 use subtle::ConstantTimeEq;
 
-use crate::config::{AdminAuth, Config};
+use crate::config::{AdminAuth, Config, Secret};
 
 pub(super) async fn guard(State(config): State<Arc<Config>>, request: Request, next: Next) -> Response {
     let headers = request.headers();
     match &config.admin_token {
-        Some(token)
-            if !offered_token(headers).is_some_and(|offered| offered.ct_eq(token.expose().as_bytes()).into()) =>
-        {
+        Some(token) if !offers(headers, token) => {
             let help = "Send the admin token as a Bearer token, or as the password with any user name.\n";
             (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Basic realm=\"Toolwatch\"")], help).into_response()
         }
@@ -43,13 +42,10 @@ fn came_from_afar(headers: &HeaderMap) -> bool {
     clients.any(|hops| !hops.to_str().is_ok_and(|hops| hops.split(',').all(is_local)))
 }
 
-fn offered_token(headers: &HeaderMap) -> Option<Vec<u8>> {
-    let (scheme, value) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    match &*scheme.to_ascii_lowercase() {
-        "bearer" => Some(value.trim().into()),
-        "basic" => Some(BASE64_STANDARD.decode(value.trim()).ok()?.splitn(2, |byte| *byte == b':').nth(1)?.into()),
-        _ => None,
-    }
+fn offers(headers: &HeaderMap, token: &Secret) -> bool {
+    let matches = |offered: &str| offered.as_bytes().ct_eq(token.expose().as_bytes()).into();
+    headers.typed_get().is_some_and(|Authorization::<Bearer>(bearer)| matches(bearer.token()))
+        || headers.typed_get().is_some_and(|Authorization::<Basic>(basic)| matches(basic.password()))
 }
 
 fn names_this_listener(headers: &HeaderMap, config: &Config) -> bool {
