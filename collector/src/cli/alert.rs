@@ -16,6 +16,7 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Send a test alert to the Slack webhook
+    #[command(mut_args = super::settings::showing(&["admin_addr", "slack_webhook"]))]
     Test(ConfigArgs),
 }
 

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use self::settings::{OF_THE_DATA, showing};
 use crate::engine::{CHILD_ARGUMENT, run_child};
 
 /// Production monitoring for WebMCP tools.
@@ -37,20 +38,28 @@ enum Command {
     /// Run the collector
     Serve(serve::Args),
     /// Run the collector with a sample app and simulated traffic
+    #[command(mut_args = showing(&["data_dir", "ingest_addr", "admin_addr", "admin_token", "engine_library", "log_format"]))]
     Demo(demo::Args),
     /// Run a read-only query on the stored data
+    #[command(mut_args = showing(OF_THE_DATA))]
     Sql(sql::Args),
     /// Delete one browser session's or one user's data
+    #[command(mut_args = showing(OF_THE_DATA))]
     Erase(erase::Args),
     /// Create or update the tables, and apply the retention that is set
+    #[command(mut_args = showing(OF_THE_DATA))]
     Migrate(migrate::Args),
     /// Copy the stored data to a folder; collectors may keep running
+    #[command(mut_args = showing(OF_THE_DATA))]
     Backup(backup::Args),
     /// Put a backup into a new data folder or database
+    #[command(mut_args = showing(OF_THE_DATA))]
     Restore(backup::Args),
     /// Store the spans that were set aside
+    #[command(mut_args = showing(OF_THE_DATA))]
     Replay(replay::Args),
     /// Write Grafana dashboards and alerts, or Prometheus rules
+    #[command(mut_args = showing(&["admin_addr", "clickhouse_url"]))]
     Export(export::Args),
     /// Try the route to Slack
     Alert(alert::Args),

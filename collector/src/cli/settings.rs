@@ -39,6 +39,20 @@ pub(super) struct ConfigArgs {
     log_format: LogFormat,
 }
 
+/// For `mut_args`: of the settings, a command's help shows only those that change what it does. It still
+/// takes the others, since all settings are checked together and one set of them serves every command.
+pub(super) fn showing(used: &'static [&'static str]) -> impl Fn(clap::Arg) -> clap::Arg {
+    let settings = <ConfigArgs as clap::Args>::augment_args(clap::Command::new(""));
+    move |flag| {
+        let is_setting = settings.get_arguments().any(|setting| setting.get_id() == flag.get_id());
+        let is_idle = is_setting && flag.get_id() != "config" && !used.contains(&flag.get_id().as_str());
+        if is_idle { flag.hide(true) } else { flag }
+    }
+}
+
+/// The settings that say where the stored data is, and how it is opened.
+pub(super) const OF_THE_DATA: &[&str] = &["data_dir", "clickhouse_url", "engine_library", "log_format"];
+
 impl ConfigArgs {
     /// The checked settings. It also starts the log, at level `info`.
     pub(super) fn load(&self) -> anyhow::Result<Config> {

@@ -29,6 +29,20 @@ fn the_command_line_is_pinned() {
 }
 
 #[test]
+fn a_commands_help_lists_no_setting_that_does_nothing_there() {
+    let help = |name: &str| {
+        let output = crate::support::toolwatch().args([name, "--help"]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    for name in ["erase", "sql", "migrate", "backup", "restore", "replay"] {
+        let listed =
+            ["--config", "--data-dir", "--clickhouse-url", "--ingest-addr", "--admin-token", "--slack-webhook"];
+        assert_eq!(listed.map(|flag| help(name).contains(flag)), [true, true, true, false, false, false], "{name}");
+    }
+    assert!(help("erase").contains("--session") && help("serve").contains("--slack-webhook"));
+}
+
+#[test]
 fn the_config_keys_and_their_defaults_are_pinned() {
     let with_no_default = r#"
         admin_token = "a-token-of-good-length"
