@@ -25,10 +25,9 @@ fn assert_valid(schemas: &Path, file: &str, definition: &str, value: &Value) {
 }
 
 #[test]
-fn every_file_fits_grafanas_schemas() {
-    let Some(schemas) = std::env::var_os("TOOLWATCH_CONFORMANCE_DIR") else {
-        return eprintln!("skipped: TOOLWATCH_CONFORMANCE_DIR is not set");
-    };
+#[ignore = "needs TOOLWATCH_CONFORMANCE_DIR"]
+fn needs_conformance_every_file_fits_grafanas_schemas() {
+    let schemas = std::env::var_os("TOOLWATCH_CONFORMANCE_DIR").unwrap();
     let check = |file: &str, definition: &str, value: &Value| assert_valid(schemas.as_ref(), file, definition, value);
     for dashboard in dashboards() {
         check("dashboard", "Dashboard", &dashboard);
@@ -108,10 +107,9 @@ fn a_configured_console_is_linked_and_a_rule_that_is_off_is_deleted() {
 
 /// Set `TOOLWATCH_TEST_GRAFANA_URL` to a Grafana provisioned from dashboards/grafana, as `http://user:password@host:3000`.
 #[test]
-fn a_real_grafana_has_loaded_everything() {
-    let Ok(url) = std::env::var("TOOLWATCH_TEST_GRAFANA_URL") else {
-        return eprintln!("skipped: TOOLWATCH_TEST_GRAFANA_URL is not set");
-    };
+#[ignore = "needs TOOLWATCH_TEST_GRAFANA_URL"]
+fn needs_grafana_a_real_one_has_loaded_everything() {
+    let url = std::env::var("TOOLWATCH_TEST_GRAFANA_URL").unwrap();
     let get = |path: &str| -> Value {
         let response = client().get(format!("{}/api/{path}", url.trim_end_matches('/'))).send().unwrap();
         response.error_for_status().unwrap().json().unwrap()
