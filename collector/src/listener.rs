@@ -6,11 +6,13 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use axum::Router;
+use http_body_util::BodyExt;
 use hyper::Request;
-use hyper::body::Incoming;
+use hyper::body::{Body, Incoming};
 use hyper::header::{CONNECTION, HeaderValue};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -67,7 +69,7 @@ impl Policy {
     }
 }
 
-/// The connections that have no request in hand, longest idle first, each with the means to cut it.
+/// The connections that wait for their client to send something, longest idle first, each with the means to cut it.
 #[derive(Default)]
 struct Idle(Mutex<BTreeMap<(Instant, u64), CancellationToken>>);
 
@@ -102,6 +104,31 @@ impl Drop for Place {
     }
 }
 
+/// A request that has yet to be answered. Its connection is idle again once this is dropped.
+struct Unanswered(Arc<Place>);
+
+impl Unanswered {
+    /// The connection is busy from the end of the body. Until then, each part renews its place.
+    fn watch(self: &Arc<Self>, body: Incoming) -> axum::body::Body {
+        self.0.set_idle(!body.is_end_stream());
+        // A refused body is read on after the answer.
+        let request = Arc::downgrade(self);
+        let set_idle = move |is_idle| request.upgrade().iter().for_each(|request| request.0.set_idle(is_idle));
+        let on_part = set_idle.clone();
+        let at_end = std::future::poll_fn(move |_| {
+            set_idle(false);
+            Poll::Ready(None)
+        });
+        axum::body::Body::new(body.inspect_frame(move |_| on_part(true)).with_trailers(at_end))
+    }
+}
+
+impl Drop for Unanswered {
+    fn drop(&mut self) {
+        self.0.set_idle(true);
+    }
+}
+
 /// Serves `router` until `stop`, then lets the requests in flight finish. Each request carries its
 /// peer's `IpAddr` as an extension.
 pub async fn serve(listener: TcpListener, router: Router, policy: Policy, stop: CancellationToken) {
@@ -132,11 +159,9 @@ pub async fn serve(listener: TcpListener, router: Router, policy: Policy, stop: 
         place.set_idle(true);
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer.ip());
-            let (router, place) = (router.clone(), place.clone());
+            let (router, unanswered) = (router.clone(), Arc::new(Unanswered(place.clone())));
             async move {
-                place.set_idle(false);
-                let Ok(mut reply) = router.oneshot(request).await;
-                place.set_idle(true);
+                let Ok(mut reply) = router.oneshot(request.map(|body| unanswered.watch(body))).await;
                 if opened.elapsed() > policy.life {
                     reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
                 }

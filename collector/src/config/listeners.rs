@@ -61,6 +61,14 @@ impl Config {
              add an [apps.NAME] section with keys and origins to the file given by --config",
             self.ingest_addr
         );
+        let is_ingest = |url: &Url| {
+            self.ingest_url.as_ref().is_some_and(|own| own.origin() == url.origin() && own.path() == url.path())
+                || (is_local(url) && url.port_or_known_default() == Some(self.ingest_addr.port()))
+        };
+        ensure!(
+            !self.telemetry.otlp_endpoint.as_ref().is_some_and(is_ingest),
+            "telemetry.otlp_endpoint is this collector, where each of its own spans would cause another; name another backend"
+        );
         let is_public = self.console_url.as_ref().is_some_and(|url| !is_local(url));
         match &self.admin_token {
             None if !self.admin_addr.ip().is_loopback() => bail!(

@@ -1,85 +1,76 @@
-//! Reads a request's body within its own limits and the memory that all requests share.
+//! Reads and unzips a request's body. A shortage of memory is never blamed on the sender.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read, Write};
 
 use axum::body::{Body, HttpBody};
 use axum::http::HeaderMap;
 use axum::http::header::CONTENT_ENCODING;
+use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::gate::Meter;
+use super::buffer::Buffer;
+use super::lease::Lease;
 use super::refusal::Refusal;
 
-pub(super) const MAX_BODY: usize = 4 << 20;
-pub(super) const MAX_UNZIPPED: usize = 16 << 20;
-/// Enough for the largest request with its rows.
-pub(super) const MEMORY_BUDGET: usize = 48 << 20;
 /// This much of a refused body is still read, so that its sender gets the reply and not a reset.
 const MAX_DISCARDED: usize = 64 << 20;
 
-/// Under a rate limit, this many bytes cost as much as a span, so that one client cannot hold the
-/// budget or fill the spool with a few huge spans.
-const BYTES_PER_SPAN: usize = 8 << 10;
-
-/// One request's share of the memory budget and of its rate limits. It is taken as bytes arrive,
-/// not as they are promised.
-pub(super) struct Lease<'a> {
-    budget: &'a Semaphore,
-    held: Option<SemaphorePermit<'a>>,
-    meter: Option<Meter<'a>>,
+/// A body as it was sent.
+pub(super) struct Sent {
+    bytes: Buffer,
+    gzipped: bool,
 }
 
-impl<'a> Lease<'a> {
-    pub(super) fn new(budget: &'a Semaphore, meter: Option<Meter<'a>>) -> Self {
-        Self { budget, held: None, meter }
-    }
-
-    pub(super) fn pay_for(&mut self, spans: usize) -> Result<(), Refusal> {
-        self.meter.as_mut().map_or(Ok(()), |meter| meter.raise_to(spans))
-    }
-
-    pub(super) fn grow(&mut self, bytes: usize) -> Result<(), Refusal> {
-        self.pay_for((self.held.as_ref().map_or(0, SemaphorePermit::num_permits) + bytes) / BYTES_PER_SPAN)?;
-        let more = self.budget.try_acquire_many(bytes as u32).map_err(|_| Refusal::Busy)?;
-        match &mut self.held {
-            Some(held) => held.merge(more),
-            None => self.held = Some(more),
-        }
-        Ok(())
-    }
-}
-
-pub(super) async fn read(headers: &HeaderMap, body: &mut Body, lease: &mut Lease<'_>) -> Result<Vec<u8>, Refusal> {
+pub(super) async fn read(
+    headers: &HeaderMap,
+    body: &mut Body,
+    limit: usize,
+    lease: &mut Lease<'_>,
+) -> Result<Sent, Refusal> {
     let gzipped = match headers.get(CONTENT_ENCODING).map(|value| value.as_bytes().to_ascii_lowercase()).as_deref() {
         None | Some(b"" | b"identity") => false,
         Some(b"gzip" | b"x-gzip") => true,
         Some(_) => return Err(Refusal::UnsupportedEncoding),
     };
-    let promised = body.size_hint().lower();
-    if promised > MAX_BODY as u64 {
-        return Err(Refusal::BodyTooLarge);
+    let promised = body.size_hint().exact().unwrap_or(limit as u64);
+    if promised > limit as u64 {
+        return Err(Refusal::BodyTooLarge(limit));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Buffer::new(promised as usize);
     while let Some(frame) = body.frame().await {
         let data = frame.map_err(|_| Refusal::Interrupted)?.into_data().unwrap_or_default();
-        if bytes.len() + data.len() > MAX_BODY {
-            return Err(Refusal::BodyTooLarge);
+        if bytes.len() + data.len() > limit {
+            return Err(Refusal::BodyTooLarge(limit));
         }
-        lease.grow(data.len())?;
-        bytes.extend_from_slice(&data);
+        lease.pay_for(0, bytes.len() + data.len())?;
+        lease.hold(data.len())?;
+        bytes.write_all(&data).map_err(|_| Refusal::Busy)?;
     }
-    if !gzipped || bytes.is_empty() {
-        return Ok(bytes);
+    Ok(Sent { bytes, gzipped })
+}
+
+impl Sent {
+    /// The body, unless it is over `limit` bytes. One that is gzipped is unzipped into `unzipped`.
+    pub(super) fn plain<'a>(
+        &'a self,
+        limit: usize,
+        unzipped: &'a mut Option<Buffer>,
+        lease: &mut Lease<'_>,
+    ) -> Result<&'a [u8], Refusal> {
+        let message = &self.bytes[..];
+        if !self.gzipped || message.is_empty() {
+            return if message.len() > limit { Err(Refusal::BodyTooLarge(limit)) } else { Ok(message) };
+        }
+        let plain = unzipped.insert(Buffer::new(limit + 1));
+        let read = std::io::copy(&mut MultiGzDecoder::new(message).take(limit as u64 + 1), plain);
+        lease.pay_for(0, plain.len())?;
+        match read {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(Refusal::Busy),
+            Err(error) => Err(Refusal::BadGzip(error)),
+            Ok(_) if plain.len() > limit => Err(Refusal::UnzippedTooLarge(limit)),
+            Ok(_) => Ok(&plain[..]),
+        }
     }
-    let mut unzipped = Vec::new();
-    let decoder = flate2::bufread::MultiGzDecoder::new(&bytes[..]);
-    decoder.take(MAX_UNZIPPED as u64 + 1).read_to_end(&mut unzipped).map_err(Refusal::BadGzip)?;
-    lease.grow(unzipped.len())?;
-    if unzipped.len() > MAX_UNZIPPED {
-        return Err(Refusal::UnzippedTooLarge);
-    }
-    Ok(unzipped)
 }
 
 /// Reads what is left of a body and keeps none of it.

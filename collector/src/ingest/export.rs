@@ -1,5 +1,6 @@
 //! `POST /v1/traces`.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -11,13 +12,19 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use tokio::time::timeout;
 
-use super::Ingest;
-use super::body::{self, Lease};
+use super::body::{self, Sent};
 use super::gate::Meter;
+use super::lease::Lease;
 use super::refusal::Refusal;
+use super::state::{Ingest, Size};
 use crate::config::DEFAULT_DEADLINE_DEVICES;
+use crate::metrics::RefusalReason;
+use crate::model::DropReason;
 use crate::otlp::{self, Encoding};
-use crate::pipeline::{Sender, prepare};
+use crate::pipeline::{Sender, pieces, prepare, row_bytes};
+
+/// The spans of an accepted request that were left out, by reason.
+type Rejected = BTreeMap<DropReason, u64>;
 
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) async fn export(
@@ -30,8 +37,11 @@ pub(super) async fn export(
         request.headers.get(CONTENT_TYPE).and_then(|value| Encoding::from_content_type(value.to_str().ok()?));
     let reply = accept(&ingest, peer, &request, &mut body, encoding).await.unwrap_or_else(|refusal| {
         tracing::debug!(%refusal, "refused an export");
+        if let Some((app, reason, detail)) = ingest.gate.explain(&request, &refusal) {
+            ingest.metrics.refused(app, reason, &detail);
+        }
         if !matches!(refusal, Refusal::TooSlow) {
-            tokio::spawn(timeout(ingest.body_timeout, body::discard(body)));
+            tokio::spawn(timeout(ingest.timeout, body::discard(body)));
         }
         refusal.reply(encoding.unwrap_or(Encoding::Json))
     });
@@ -50,27 +60,82 @@ async fn accept(
     let encoding = encoding.ok_or(Refusal::UnsupportedType)?;
     let mut lease =
         Lease::new(&ingest.memory, tenant.map(|tenant| Meter::new(tenant, ingest.gate.client(peer, request))));
-    let bytes = timeout(ingest.body_timeout, body::read(&request.headers, body, &mut lease))
-        .await
-        .map_err(|_| Refusal::TooSlow)??;
-
-    let groups = otlp::decode(&bytes, encoding);
-    let spans: usize = groups.iter().flatten().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
-    let count = |refusal: &Refusal| ingest.metrics.dropped(refusal.drop_reason(), spans as u64);
-    lease.pay_for(spans.max(1)).inspect_err(count)?;
+    let read = body::read(&request.headers, body, ingest.largest.body_bytes, &mut lease);
+    let sent = timeout(ingest.timeout, read).await.map_err(|_| Refusal::TooSlow)??;
     let sender = Sender {
         app: tenant.map(|tenant| &*tenant.name),
+        apps: &ingest.apps,
+        keep_content: tenant.is_some_and(|tenant| tenant.app.keep_content),
         deadline_devices: tenant.map_or(&DEFAULT_DEADLINE_DEVICES, |tenant| &tenant.app.deadline_devices),
         user_agent: request.headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default(),
         now: jiff::Timestamp::now().as_nanosecond() as u64,
         retention_days: ingest.intake.calls_kept.days(),
     };
-    let prepared = prepare(groups?, &sender).map_err(Refusal::from).inspect_err(count)?;
-    lease.grow(prepared.record.len()).inspect_err(count)?;
+    let mut export = Export { ingest, sent: &sent, encoding, sender, lease, unstored: 0 };
+    let stored = export.store().await;
+    let rejected = stored.inspect_err(|refusal| ingest.metrics.dropped(refusal.drop_reason(), export.unstored))?;
 
-    let causes: Vec<String> =
-        prepared.rejected.iter().map(|(reason, count)| format!("{count} rejected: {reason}")).collect();
-    let reply = otlp::success_body(encoding, prepared.rejected.values().sum(), causes.join("; "));
-    ingest.intake.accept(prepared).await.map_err(|_| Refusal::SpoolFull).inspect_err(count)?;
+    let causes: Vec<String> = rejected.iter().map(|(reason, count)| format!("{count} rejected: {reason}")).collect();
+    let reply = otlp::success_body(encoding, rejected.values().sum(), causes.join("; "));
     Ok(([(CONTENT_TYPE, encoding.content_type())], reply).into_response())
+}
+
+/// A request whose body has arrived.
+struct Export<'a> {
+    ingest: &'a Ingest,
+    sent: &'a Sent,
+    encoding: Encoding,
+    sender: Sender<'a>,
+    lease: Lease<'a>,
+    /// The spans that have been read, and that a refusal would leave out.
+    unstored: u64,
+}
+
+impl Export<'_> {
+    /// Only reading a request shows its size, so each is first tried as a small one.
+    async fn store(&mut self) -> Result<Rejected, Refusal> {
+        let Ingest { small, largest, turn, .. } = self.ingest;
+        match self.store_within(*small, false).await {
+            Err(refusal) if refusal.is_for_size() => {
+                // A sender that gave up waiting would learn nothing.
+                let _turn = timeout(self.ingest.timeout / 2, turn.acquire()).await.map_err(|_| Refusal::Busy)?;
+                self.store_within(*largest, true).await
+            }
+            stored => stored,
+        }
+    }
+
+    async fn store_within(&mut self, size: Size, has_turn: bool) -> Result<Rejected, Refusal> {
+        let Ingest { intake, metrics, .. } = self.ingest;
+        let mut unzipped = None;
+        let plain = self.sent.plain(size.body_bytes, &mut unzipped, &mut self.lease)?;
+        let otlp::Decoded { groups, cut } = otlp::decode(plain, self.encoding, size.spans)?;
+        let spans: usize = groups.iter().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
+        self.unstored = spans as u64;
+        let rows = row_bytes(&groups);
+        self.lease.pay_for(spans.max(1), plain.len() + rows.min(size.row_bytes))?;
+        if rows > size.row_bytes {
+            return Err(Refusal::RowsTooLarge(size.row_bytes));
+        }
+        if !has_turn {
+            self.lease.hold(plain.len() + rows)?;
+        }
+        metrics.cut(cut);
+
+        // A refusal may come after some pieces are stored. A retry then repeats them, and repeats are dropped.
+        let (mut rejected, mut other_app, mut misnamed) = (Rejected::new(), None, None);
+        for piece in pieces(groups) {
+            let mut prepared = prepare(piece, &self.sender)?;
+            let handled = prepared.accepted + prepared.rejected.values().sum::<u64>();
+            prepared.rejected.iter().for_each(|(reason, count)| *rejected.entry(*reason).or_default() += count);
+            (other_app, misnamed) = (other_app.or(prepared.other_app.take()), misnamed.or(prepared.misnamed.take()));
+            metrics.cut(prepared.cut);
+            intake.accept(prepared).await.map_err(|_| Refusal::SpoolFull)?;
+            self.unstored = self.unstored.saturating_sub(handled);
+        }
+        let app = self.sender.app.unwrap_or_default();
+        other_app.inspect(|name| metrics.refused(app, RefusalReason::App, name));
+        misnamed.inspect(|name| metrics.misnamed(app, name));
+        Ok(rejected)
+    }
 }

@@ -13,6 +13,7 @@ use ipnet::IpNet;
 
 use super::refusal::Refusal;
 use crate::config::{App, Config};
+use crate::metrics::RefusalReason;
 
 /// A sender that has been quiet may send this many seconds' worth at once.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
@@ -32,6 +33,17 @@ pub(super) struct Gate {
 
 fn burst(rate: NonZeroU32) -> NonZeroU32 {
     rate.saturating_mul(BURST_SECONDS)
+}
+
+fn offered_key(request: &Parts) -> Option<&str> {
+    let in_header = request.headers.get("x-toolwatch-key").and_then(|value| value.to_str().ok());
+    in_header.or_else(|| request.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("key=")))
+}
+
+/// Enough of an unknown key to recognise it by. It may be a secret, put where the public key goes.
+fn shown(key: &str) -> String {
+    let is_public = key.starts_with("pk_") || key.starts_with("pk-");
+    if is_public { key.to_owned() } else { key.chars().take(4).chain(['…']).collect() }
 }
 
 impl Gate {
@@ -55,9 +67,7 @@ impl Gate {
         if self.by_key.is_empty() {
             return Ok(None);
         }
-        let in_header = request.headers.get("x-toolwatch-key").and_then(|value| value.to_str().ok());
-        let key = in_header.or_else(|| request.uri.query()?.split('&').find_map(|pair| pair.strip_prefix("key=")));
-        let tenant = self.by_key.get(key.ok_or(Refusal::MissingKey)?).ok_or(Refusal::UnknownKey)?;
+        let tenant = self.by_key.get(offered_key(request).ok_or(Refusal::MissingKey)?).ok_or(Refusal::UnknownKey)?;
         // Servers send no origin. The check keeps other sites' pages from using the key.
         match request.headers.get(ORIGIN) {
             Some(origin) if !tenant.app.allows_origin(origin.to_str().unwrap_or_default()) => {
@@ -65,6 +75,25 @@ impl Gate {
             }
             _ => Ok(Some(tenant)),
         }
+    }
+
+    /// For a refusal that the app's owner can mend: the app that was meant, the reason and what was wrong.
+    pub(super) fn explain(&self, request: &Parts, refusal: &Refusal) -> Option<(&str, RefusalReason, String)> {
+        let key = offered_key(request);
+        let origin = request.headers.get(ORIGIN).and_then(|origin| origin.to_str().ok());
+        let (reason, detail) = match refusal {
+            Refusal::MissingKey | Refusal::UnknownKey => (RefusalReason::Key, key.map_or("no key".to_owned(), shown)),
+            Refusal::ForbiddenOrigin => (RefusalReason::Origin, origin.unwrap_or_default().to_owned()),
+            Refusal::RateLimited { setting, .. } => (RefusalReason::Rate, (*setting).to_owned()),
+            _ => return None,
+        };
+        let by_origin = || {
+            let origin = origin?;
+            let owners = self.by_key.values().filter(|tenant| tenant.app.allows_origin(origin));
+            owners.filter(|tenant| !tenant.app.origins.iter().any(|any| any == "*")).min_by_key(|tenant| &tenant.name)
+        };
+        let tenant = key.and_then(|key| self.by_key.get(key)).or_else(by_origin);
+        Some((tenant.map_or("", |tenant| &tenant.name), reason, detail))
     }
 
     /// Forgets the clients whose allowance has refilled.
@@ -112,14 +141,18 @@ impl<'a> Meter<'a> {
         let cost = (spans as u32).min(burst(app.client_spans_per_second.min(app.spans_per_second)).get());
         let Some(due) = NonZeroU32::new(cost.saturating_sub(self.paid)) else { return Ok(()) };
         // A retry pays for everything again, so it must wait until there is enough for all of it.
-        let refuse = |wait: std::time::Duration, rate: NonZeroU32| {
-            Err(Refusal::RateLimited(wait.as_secs() + u64::from(self.paid / rate) + 2))
+        let refuse = |wait: std::time::Duration, rate: NonZeroU32, setting| {
+            Err(Refusal::RateLimited { setting, seconds: wait.as_secs() + u64::from(self.paid / rate) + 2 })
         };
         if let Ok(Err(until)) = clients.check_key_n(&self.client, due) {
-            return refuse(until.wait_time_from(clients.clock().now()), app.client_spans_per_second);
+            return refuse(
+                until.wait_time_from(clients.clock().now()),
+                app.client_spans_per_second,
+                "client_spans_per_second",
+            );
         }
         if let Ok(Err(until)) = whole.check_n(due) {
-            return refuse(until.wait_time_from(whole.clock().now()), app.spans_per_second);
+            return refuse(until.wait_time_from(whole.clock().now()), app.spans_per_second, "spans_per_second");
         }
         self.paid = cost;
         Ok(())

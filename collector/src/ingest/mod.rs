@@ -1,10 +1,13 @@
-//! The public listener: `POST /v1/traces` and the SDK's files. Anyone can reach it.
+//! The public listener: `POST /v1/traces`, the SDK's files and a health check. Anyone can reach it.
 
 mod body;
+mod buffer;
 mod export;
 mod gate;
+mod lease;
 mod refusal;
 mod sdk;
+mod state;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,35 +15,18 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::Method;
 use axum::http::header::RETRY_AFTER;
-use axum::routing::post;
-use tokio::sync::Semaphore;
+use axum::routing::{get, post};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use gate::Gate;
+use state::Ingest;
 
 use crate::config::Config;
 use crate::metrics::Metrics;
 use crate::pipeline::Intake;
 
-/// What the export handler needs.
-struct Ingest {
-    gate: Gate,
-    intake: Intake,
-    metrics: Arc<Metrics>,
-    /// One permit for each byte that requests in flight may hold.
-    memory: Semaphore,
-    body_timeout: Duration,
-}
-
 /// The public routes.
 pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router {
-    let ingest = Arc::new(Ingest {
-        gate: Gate::new(config),
-        intake,
-        metrics,
-        memory: Semaphore::new(body::MEMORY_BUDGET),
-        body_timeout: config.limits.request_timeout,
-    });
+    let ingest = Arc::new(Ingest::new(config, intake, metrics));
     let swept = ingest.clone();
     tokio::spawn(async move {
         loop {
@@ -58,5 +44,9 @@ pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router 
         .allow_private_network(true)
         .expose_headers([RETRY_AFTER])
         .max_age(Duration::from_secs(86_400));
-    Router::new().route("/v1/traces", post(export::export).layer(cors)).with_state(ingest).merge(sdk::router())
+    Router::new()
+        .route("/v1/traces", post(export::export).layer(cors))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/{file}", get(sdk::file))
+        .with_state(ingest)
 }

@@ -4,7 +4,6 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::response::{IntoResponse, Response};
 
-use super::body::{MAX_BODY, MAX_UNZIPPED};
 use crate::model::DropReason;
 use crate::otlp::{self, DecodeError, Encoding};
 use crate::pipeline::TooLarge;
@@ -21,12 +20,14 @@ pub(super) enum Refusal {
     UnsupportedType,
     #[error("Content-Encoding must be gzip, or absent")]
     UnsupportedEncoding,
-    #[error("the body is over {} MiB; send smaller batches", MAX_BODY >> 20)]
-    BodyTooLarge,
-    #[error("the body is over {} MiB once unzipped; send smaller batches", MAX_UNZIPPED >> 20)]
-    UnzippedTooLarge,
+    #[error("the body is over {} MiB; send smaller batches, or raise limits.max_request_mb", .0 >> 20)]
+    BodyTooLarge(usize),
+    #[error("the body is over {} MiB once unzipped; send smaller batches, or raise limits.max_request_mb", .0 >> 20)]
+    UnzippedTooLarge(usize),
+    #[error("the request makes more than {} MiB of rows; send smaller batches, or raise limits.max_request_mb", .0 >> 20)]
+    RowsTooLarge(usize),
     #[error(transparent)]
-    RowsTooLarge(#[from] TooLarge),
+    SpanTooLarge(#[from] TooLarge),
     #[error("the body is not valid gzip: {0}")]
     BadGzip(std::io::Error),
     #[error("the body was cut short")]
@@ -35,8 +36,8 @@ pub(super) enum Refusal {
     TooSlow,
     #[error(transparent)]
     Undecodable(#[from] DecodeError),
-    #[error("over the rate limit; retry in {0} s")]
-    RateLimited(u64),
+    #[error("over the rate limit ({setting}); retry in {seconds} s")]
+    RateLimited { setting: &'static str, seconds: u64 },
     #[error("too much is in flight; retry shortly")]
     Busy,
     #[error("the spool or its disk is full; retry later")]
@@ -50,25 +51,30 @@ impl Refusal {
             Self::MissingKey | Self::UnknownKey => (StatusCode::UNAUTHORIZED, 16, None),
             Self::ForbiddenOrigin => (StatusCode::FORBIDDEN, 7, None),
             Self::UnsupportedType | Self::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, 3, None),
-            Self::BodyTooLarge
-            | Self::UnzippedTooLarge
+            Self::BodyTooLarge(_)
+            | Self::UnzippedTooLarge(_)
             | Self::RowsTooLarge(_)
-            | Self::Undecodable(DecodeError::TooManySpans | DecodeError::TooManyItems) => {
+            | Self::SpanTooLarge(_)
+            | Self::Undecodable(DecodeError::TooManySpans(_) | DecodeError::TooManyItems(_)) => {
                 (StatusCode::PAYLOAD_TOO_LARGE, 8, None)
             }
             Self::BadGzip(_) | Self::Interrupted | Self::Undecodable(_) => (StatusCode::BAD_REQUEST, 3, None),
             // OTLP clients would not retry a 408, and the link may only have stalled.
             Self::TooSlow => (StatusCode::SERVICE_UNAVAILABLE, 4, Some(5)),
-            Self::RateLimited(seconds) => (StatusCode::TOO_MANY_REQUESTS, 8, Some(*seconds)),
+            Self::RateLimited { seconds, .. } => (StatusCode::TOO_MANY_REQUESTS, 8, Some(*seconds)),
             Self::Busy => (StatusCode::SERVICE_UNAVAILABLE, 14, Some(1)),
             Self::SpoolFull => (StatusCode::SERVICE_UNAVAILABLE, 14, Some(10)),
         }
     }
 
+    pub(super) fn is_for_size(&self) -> bool {
+        self.codes().0 == StatusCode::PAYLOAD_TOO_LARGE
+    }
+
     /// What its spans are counted as, where their number is known.
     pub(super) fn drop_reason(&self) -> DropReason {
         match self {
-            Self::RateLimited(_) => DropReason::RateLimited,
+            Self::RateLimited { .. } => DropReason::RateLimited,
             Self::SpoolFull => DropReason::SpoolFull,
             Self::Busy => DropReason::Busy,
             _ => DropReason::TooLarge,

@@ -11,12 +11,13 @@ pub enum DropReason {
     MalformedId,
     #[error("bad time: the start time is missing or lies in the future")]
     BadTime,
+    #[error("bad time: the end time lies over a day ahead, or over a day before the start; times are in nanoseconds")]
+    #[strum(serialize = "bad_time")]
+    BadEndTime,
     #[error("older than the retention period")]
     OlderThanRetention,
-    #[error("service.name is not the app that the key belongs to")]
+    #[error("service.name is another configured app than the one that the key belongs to")]
     WrongApp,
-    #[error("too many attributes, events or links")]
-    TooManyAttributes,
     #[error("a repeat of a span that is stored")]
     Duplicate,
     #[error("its session or user has been erased")]

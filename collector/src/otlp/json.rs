@@ -1,35 +1,37 @@
 //! The JSON encoding. Any field may be missing or null, and unknown ones are ignored.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::fmt;
 use std::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
+use super::error::DecodeError;
 use super::json_scalars::{Number, Str};
 use super::limits::Usage;
-use super::value::Value;
-use super::{DecodeError, known};
+use super::value::{Value, known};
 use crate::model::{self, Attributes, SpanGroup, Text};
 
 thread_local! {
     /// The running request's usage: derived `Deserialize` has no other way to carry state.
-    static USAGE: Cell<Usage> = Cell::default();
+    static USAGE: RefCell<Usage> = RefCell::default();
 }
 
-pub(super) fn decode(body: &[u8]) -> Result<Vec<SpanGroup<'_>>, DecodeError> {
+pub(super) fn decode<'a>(body: &'a [u8], usage: &mut Usage) -> Result<Vec<SpanGroup<'a>>, DecodeError> {
     let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body).trim_ascii_start();
     match body.first() {
         None => return Ok(Vec::new()),
         Some(b'{') => {}
         Some(_) => return Err(DecodeError::Malformed("JSON: expected an object".into())),
     }
-    USAGE.set(Usage::default());
-    match serde_json::from_slice::<Request>(body) {
+    USAGE.set(*usage);
+    let request = serde_json::from_slice::<Request>(body);
+    *usage = USAGE.take();
+    match request {
         Ok(request) => Ok(request.resource_spans.0),
         Err(error) => {
-            USAGE.get().check()?;
+            usage.check()?;
             // The message can quote the body, at any length.
             let cause: String = error.to_string().chars().take(200).collect();
             Err(DecodeError::Malformed(format!("JSON: {cause}")))
@@ -40,8 +42,16 @@ pub(super) fn decode(body: &[u8]) -> Result<Vec<SpanGroup<'_>>, DecodeError> {
 /// A list entry as it is on the wire.
 trait Entry {
     type Model;
-    const IS_SPAN: bool = false;
-    fn into_model(self) -> Result<Self::Model, DecodeError>;
+    /// Whether it is part of an attribute's value, where the excess is cut and fails nothing.
+    const IS_NESTED: bool = false;
+    fn into_model(self) -> Self::Model;
+    fn count(_: &Self::Model, usage: &mut Usage) -> Result<(), DecodeError> {
+        if Self::IS_NESTED {
+            usage.add_nested();
+            return Ok(());
+        }
+        usage.add_item()
+    }
 }
 
 /// A list whose entries are counted and converted as they are read.
@@ -66,12 +76,14 @@ impl<'de, T: Entry + Deserialize<'de>> Deserialize<'de> for List<T> {
             }
             fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<List<T>, A::Error> {
                 let mut list = Vec::new();
-                while let Some(entry) = entries.next_element::<Option<T>>()? {
-                    let Some(entry) = entry else { continue };
-                    let mut usage = USAGE.get();
-                    *(if T::IS_SPAN { &mut usage.spans } else { &mut usage.items }) += 1;
-                    USAGE.set(usage);
-                    list.push(usage.check().and_then(|()| entry.into_model()).map_err(A::Error::custom)?);
+                while !T::IS_NESTED || USAGE.with_borrow(Usage::has_room) {
+                    let Some(entry) = entries.next_element::<Option<T>>()? else { return Ok(List(list)) };
+                    let Some(entry) = entry.map(T::into_model) else { continue };
+                    USAGE.with_borrow_mut(|usage| T::count(&entry, usage)).map_err(A::Error::custom)?;
+                    list.push(entry);
+                }
+                while entries.next_element::<IgnoredAny>()?.is_some() {
+                    USAGE.with_borrow_mut(Usage::add_nested);
                 }
                 Ok(List(list))
             }
@@ -119,26 +131,28 @@ messages! {
 
 impl<'a> Entry for ResourceSpans<'a> {
     type Model = SpanGroup<'a>;
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
+    fn into_model(self) -> Self::Model {
         let resource: Attributes = self.resource.unwrap_or_default().attributes.0;
-        Ok(SpanGroup { resource, scopes: self.scope_spans.0 })
+        SpanGroup { resource, scopes: self.scope_spans.0 }
     }
 }
 
 impl<'a> Entry for ScopeSpans<'a> {
     type Model = (Text<'a>, Text<'a>, Vec<model::Span<'a>>);
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
+    fn into_model(self) -> Self::Model {
         let scope = self.scope.unwrap_or_default();
-        Ok((scope.name.0, scope.version.0, self.spans.0))
+        (scope.name.0, scope.version.0, self.spans.0)
     }
 }
 
 impl<'a> Entry for Span<'a> {
     type Model = model::Span<'a>;
-    const IS_SPAN: bool = true;
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
+    fn count(_: &Self::Model, usage: &mut Usage) -> Result<(), DecodeError> {
+        usage.add_span()
+    }
+    fn into_model(self) -> Self::Model {
         let status = self.status.unwrap_or_default();
-        Ok(model::Span {
+        model::Span {
             trace_id: self.trace_id.id().unwrap_or_default(),
             span_id: self.span_id.id().unwrap_or_default(),
             parent_span_id: if self.parent_span_id.0.is_empty() { Some([0; 8]) } else { self.parent_span_id.id() },
@@ -152,40 +166,44 @@ impl<'a> Entry for Span<'a> {
             links: self.links.0,
             status_code: known(status.code.unsigned(), model::Span::STATUS_ERROR),
             status_message: status.message.0,
-        })
+        }
     }
 }
 
 impl<'a> Entry for Event<'a> {
     type Model = model::Event<'a>;
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok(model::Event { time: self.time_unix_nano.unsigned(), name: self.name.0, attributes: self.attributes.0 })
+    fn into_model(self) -> Self::Model {
+        model::Event { time: self.time_unix_nano.unsigned(), name: self.name.0, attributes: self.attributes.0 }
     }
 }
 
 impl<'a> Entry for Link<'a> {
     type Model = model::Link<'a>;
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok(model::Link {
+    fn into_model(self) -> Self::Model {
+        model::Link {
             trace_id: self.trace_id.id().unwrap_or_default(),
             span_id: self.span_id.id().unwrap_or_default(),
             trace_state: self.trace_state.0,
             attributes: self.attributes.0,
-        })
+        }
     }
 }
 
 impl<'a> Entry for Attribute<'a> {
     type Model = (Text<'a>, Text<'a>);
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok((self.key.0, self.value.unwrap_or_default().0.into_text()?))
+    fn count((_, value): &Self::Model, usage: &mut Usage) -> Result<(), DecodeError> {
+        usage.add_attribute(value.len())
+    }
+    fn into_model(self) -> Self::Model {
+        (self.key.0, self.value.unwrap_or_default().0.into_text())
     }
 }
 
 impl<'a> Entry for MapEntry<'a> {
     type Model = (Text<'a>, Value<'a>);
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok((self.key.0, self.value.unwrap_or_default().0))
+    const IS_NESTED: bool = true;
+    fn into_model(self) -> Self::Model {
+        (self.key.0, self.value.unwrap_or_default().0)
     }
 }
 
@@ -205,6 +223,19 @@ enum Kind {
     KvlistValue,
     #[serde(other)]
     Unknown,
+}
+
+/// The array or map that comes next. One that lies too deep is passed over, which takes no stack.
+fn nested<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
+    fields: &mut A,
+    value: fn(T) -> Value<'de>,
+) -> Result<Option<Value<'de>>, A::Error> {
+    if !USAGE.with_borrow_mut(Usage::enter) {
+        return fields.next_value::<IgnoredAny>().map(|_| Some(Value::CUT));
+    }
+    let found = fields.next_value::<Option<T>>()?;
+    USAGE.with_borrow_mut(Usage::leave);
+    Ok(found.map(value))
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for AnyValue<'a> {
@@ -228,10 +259,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for AnyValue<'a> {
                         Kind::DoubleValue => {
                             fields.next_value::<Option<Number>>()?.map(|number| Value::Double(number.float()))
                         }
-                        Kind::ArrayValue => {
-                            fields.next_value::<Option<Array>>()?.map(|array| Value::Array(array.values.0))
-                        }
-                        Kind::KvlistValue => fields.next_value::<Option<Map>>()?.map(|map| Value::Map(map.values.0)),
+                        Kind::ArrayValue => nested(&mut fields, |array: Array| Value::Array(array.values.0))?,
+                        Kind::KvlistValue => nested(&mut fields, |map: Map| Value::Map(map.values.0))?,
                         Kind::Unknown => fields.next_value::<IgnoredAny>().map(|_| None)?,
                     };
                     value = found.unwrap_or(value);
@@ -245,7 +274,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for AnyValue<'a> {
 
 impl<'a> Entry for AnyValue<'a> {
     type Model = Value<'a>;
-    fn into_model(self) -> Result<Self::Model, DecodeError> {
-        Ok(self.0)
+    const IS_NESTED: bool = true;
+    fn into_model(self) -> Self::Model {
+        self.0
     }
 }

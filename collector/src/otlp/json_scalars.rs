@@ -66,9 +66,9 @@ impl Number {
         }
     }
 
-    /// Zero if it is out of range.
+    /// The nearest value, if it is out of range.
     pub(super) fn unsigned(self) -> u64 {
-        self.whole().try_into().unwrap_or(0)
+        self.whole().clamp(0, u64::MAX.into()) as u64
     }
 
     pub(super) fn signed(self) -> Option<i64> {

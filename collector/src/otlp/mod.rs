@@ -4,6 +4,7 @@
 //! They are written here because generated types copy every string, and fail a whole request on
 //! one bad id or one piece of ill-formed text.
 
+mod error;
 mod json;
 mod json_scalars;
 mod limits;
@@ -11,7 +12,8 @@ mod protobuf;
 mod reply;
 mod value;
 
-use limits::{MAX_DEPTH, MAX_ITEMS, MAX_SPANS};
+pub use error::DecodeError;
+use limits::Usage;
 pub use reply::{error_body, success_body};
 
 use crate::model::SpanGroup;
@@ -41,21 +43,12 @@ impl Encoding {
     }
 }
 
-/// Why a whole request could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DecodeError {
-    /// The body is not OTLP.
-    #[error("the body is not valid OTLP: {0}")]
-    Malformed(String),
-    /// Over `MAX_SPANS`.
-    #[error("more than {MAX_SPANS} spans in one request; send smaller batches")]
-    TooManySpans,
-    /// Over `MAX_ITEMS`.
-    #[error("more than {MAX_ITEMS} attributes, events and links in one request; send smaller batches")]
-    TooManyItems,
-    /// Over `MAX_DEPTH`.
-    #[error("an attribute value is nested more than {MAX_DEPTH} deep")]
-    TooDeep,
+/// A request's spans.
+pub struct Decoded<'a> {
+    /// The spans of each resource.
+    pub groups: Vec<SpanGroup<'a>>,
+    /// How many times an attribute's value was cut, for its depth or its number of entries.
+    pub cut: u64,
 }
 
 /// Where a backend takes spans, from its base URL or from that very address.
@@ -64,14 +57,11 @@ pub fn traces_url(endpoint: &str) -> String {
 }
 
 /// Reads an `ExportTraceServiceRequest`.
-pub fn decode(body: &[u8], encoding: Encoding) -> Result<Vec<SpanGroup<'_>>, DecodeError> {
-    match encoding {
-        Encoding::Protobuf => protobuf::decode(body),
-        Encoding::Json => json::decode(body),
-    }
-}
-
-/// An enum's value, or its zero where OTLP defines no such value.
-fn known(value: u64, last: u8) -> u8 {
-    u8::try_from(value).ok().filter(|value| *value <= last).unwrap_or(0)
+pub fn decode(body: &[u8], encoding: Encoding, max_spans: usize) -> Result<Decoded<'_>, DecodeError> {
+    let mut usage = Usage::new(max_spans);
+    let groups = match encoding {
+        Encoding::Protobuf => protobuf::decode(body, &mut usage),
+        Encoding::Json => json::decode(body, &mut usage),
+    }?;
+    Ok(Decoded { groups, cut: usage.cut })
 }

@@ -3,9 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use prost::encoding::decode_varint;
 
+use super::error::DecodeError;
 use super::limits::Usage;
-use super::value::{Value, text};
-use super::{DecodeError, MAX_DEPTH, known};
+use super::value::{Value, known, text};
 use crate::model::{Attributes, Event, Link, Span, SpanGroup, Text};
 use Field::{Bytes, Fixed, Varint};
 
@@ -59,23 +59,18 @@ fn each<'a>(message: &'a [u8], number: u64, mut visit: impl FnMut(&'a [u8]) -> R
     })
 }
 
-pub(super) fn decode(body: &[u8]) -> Result<Vec<SpanGroup<'_>>> {
-    let mut decoder = Decoder(Usage::default());
+pub(super) fn decode<'a>(body: &'a [u8], usage: &mut Usage) -> Result<Vec<SpanGroup<'a>>> {
+    let mut decoder = Decoder(usage);
     let mut groups = Vec::new();
     each(body, 1, |bytes| decoder.group(bytes).map(|group| groups.push(group)))?;
     Ok(groups)
 }
 
-struct Decoder(Usage);
+struct Decoder<'u>(&'u mut Usage);
 
-impl Decoder {
-    fn count_item(&mut self) -> Result<()> {
-        self.0.items += 1;
-        self.0.check()
-    }
-
+impl Decoder<'_> {
     fn group<'a>(&mut self, message: &'a [u8]) -> Result<SpanGroup<'a>> {
-        self.count_item()?;
+        self.0.add_item()?;
         let mut group = SpanGroup::default();
         fields(message, |field| match field {
             (1, Bytes(resource)) => each(resource, 1, |bytes| self.attribute(bytes, &mut group.resource)),
@@ -86,7 +81,7 @@ impl Decoder {
     }
 
     fn scope<'a>(&mut self, message: &'a [u8]) -> Result<(Text<'a>, Text<'a>, Vec<Span<'a>>)> {
-        self.count_item()?;
+        self.0.add_item()?;
         let (mut name, mut version, mut spans) = (Text::default(), Text::default(), Vec::new());
         fields(message, |field| match field {
             (1, Bytes(scope)) => fields(scope, |field| {
@@ -104,8 +99,7 @@ impl Decoder {
     }
 
     fn span<'a>(&mut self, message: &'a [u8]) -> Result<Span<'a>> {
-        self.0.spans += 1;
-        self.0.check()?;
+        self.0.add_span()?;
         let mut span = Span { parent_span_id: Some([0; 8]), attributes: Vec::with_capacity(12), ..Span::default() };
         fields(message, |field| {
             match field {
@@ -136,7 +130,7 @@ impl Decoder {
     }
 
     fn event<'a>(&mut self, message: &'a [u8]) -> Result<Event<'a>> {
-        self.count_item()?;
+        self.0.add_item()?;
         let mut event = Event::default();
         fields(message, |field| {
             match field {
@@ -151,7 +145,7 @@ impl Decoder {
     }
 
     fn link<'a>(&mut self, message: &'a [u8]) -> Result<Link<'a>> {
-        self.count_item()?;
+        self.0.add_item()?;
         let mut link = Link::default();
         fields(message, |field| {
             match field {
@@ -167,18 +161,19 @@ impl Decoder {
     }
 
     fn attribute<'a>(&mut self, message: &'a [u8], into: &mut Attributes<'a>) -> Result<()> {
-        let (key, value) = self.entry(message, 0)?;
-        into.push((key, value.into_text()?));
+        let (key, value) = self.entry(message)?;
+        let value = value.into_text();
+        self.0.add_attribute(value.len())?;
+        into.push((key, value));
         Ok(())
     }
 
-    fn entry<'a>(&mut self, message: &'a [u8], depth: usize) -> Result<(Text<'a>, Value<'a>)> {
-        self.count_item()?;
+    fn entry<'a>(&mut self, message: &'a [u8]) -> Result<(Text<'a>, Value<'a>)> {
         let (mut key, mut value) = (Text::default(), Value::Empty);
         fields(message, |field| {
             match field {
                 (1, Bytes(bytes)) => key = text(bytes),
-                (2, Bytes(bytes)) => value = self.value(bytes, depth)?,
+                (2, Bytes(bytes)) => value = self.value(bytes)?,
                 _ => {}
             }
             Ok(())
@@ -186,10 +181,24 @@ impl Decoder {
         Ok((key, value))
     }
 
-    fn value<'a>(&mut self, message: &'a [u8], depth: usize) -> Result<Value<'a>> {
-        if depth > MAX_DEPTH {
-            return Err(DecodeError::TooDeep);
+    /// The entries of an array or a map that there is room for, or `None` if it lies too deep.
+    fn nested<'a, T>(&mut self, list: &'a [u8], read: fn(&mut Self, &'a [u8]) -> Result<T>) -> Result<Option<Vec<T>>> {
+        if !self.0.enter() {
+            return Ok(None);
         }
+        let mut entries = Vec::new();
+        each(list, 1, |bytes| {
+            if self.0.has_room() {
+                entries.push(read(self, bytes)?);
+            }
+            self.0.add_nested();
+            Ok(())
+        })?;
+        self.0.leave();
+        Ok(Some(entries))
+    }
+
+    fn value<'a>(&mut self, message: &'a [u8]) -> Result<Value<'a>> {
         let mut value = Value::Empty;
         fields(message, |field| {
             value = match field {
@@ -197,19 +206,8 @@ impl Decoder {
                 (2, Varint(flag)) => Value::Bool(flag != 0),
                 (3, Varint(number)) => Value::Int(number.cast_signed()),
                 (4, Fixed(bits)) => Value::Double(f64::from_bits(bits)),
-                (5, Bytes(array)) => {
-                    let mut items = Vec::new();
-                    each(array, 1, |bytes| {
-                        self.count_item()?;
-                        self.value(bytes, depth + 1).map(|item| items.push(item))
-                    })?;
-                    Value::Array(items)
-                }
-                (6, Bytes(list)) => {
-                    let mut entries = Vec::new();
-                    each(list, 1, |bytes| self.entry(bytes, depth + 1).map(|entry| entries.push(entry)))?;
-                    Value::Map(entries)
-                }
+                (5, Bytes(list)) => self.nested(list, Self::value)?.map_or(Value::CUT, Value::Array),
+                (6, Bytes(list)) => self.nested(list, Self::entry)?.map_or(Value::CUT, Value::Map),
                 (7, Bytes(bytes)) => Value::Text(BASE64_STANDARD.encode(bytes).into()),
                 _ => return Ok(()),
             };

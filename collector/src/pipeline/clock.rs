@@ -6,7 +6,8 @@ pub(super) const SECOND: u64 = 1_000_000_000;
 /// A smaller difference is the request's time in transit, and is left alone.
 const TOLERATED_SKEW: u64 = 5 * SECOND;
 const MAX_START_AHEAD: u64 = 600 * SECOND;
-const MAX_END_AHEAD: u64 = 86_400 * SECOND;
+/// An end may be this far ahead of now or, after a jump of the clock, before its start.
+const MAX_END_ASTRAY: u64 = 86_400 * SECOND;
 const LATE_AFTER: u64 = 300 * SECOND;
 /// Most spans arrive sooner, and a shorter delay hardly moves an alert's window.
 const NOTABLE_DELAY_SECONDS: i32 = 10;
@@ -35,14 +36,17 @@ impl Clock {
         if span.start == 0 {
             return Err(DropReason::BadTime);
         }
+        let ends_long_before = span.end != 0 && span.start.saturating_sub(span.end) > MAX_END_ASTRAY;
         span.end = span.end.max(span.start);
         for time in
             [&mut span.start, &mut span.end].into_iter().chain(span.events.iter_mut().map(|event| &mut event.time))
         {
             *time = time.saturating_add_signed(self.correction).min(i64::MAX.cast_unsigned());
         }
-        if span.start > self.now + MAX_START_AHEAD || span.end > self.now + MAX_END_AHEAD {
+        if span.start > self.now + MAX_START_AHEAD {
             Err(DropReason::BadTime)
+        } else if span.end > self.now + MAX_END_ASTRAY || ends_long_before {
+            Err(DropReason::BadEndTime)
         } else if span.start < self.oldest {
             Err(DropReason::OlderThanRetention)
         } else {

@@ -8,7 +8,10 @@ mod classify;
 mod clock;
 mod drain;
 mod errand;
+mod excess;
+mod filing;
 mod fingerprint;
+mod pieces;
 mod prepare;
 mod recent;
 mod scrub;
@@ -18,6 +21,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use drain::{Drain, Readiness};
 pub use errand::{Errand, Replayed};
+pub use pieces::{PIECE_BYTES, pieces, row_bytes};
 pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 

@@ -39,6 +39,52 @@ fn a_key_writes_only_to_its_own_app_and_only_from_its_origins() {
 }
 
 #[test]
+fn the_key_decides_the_app_and_only_the_browser_sdks_version_is_then_a_release() {
+    let collector = Collector::start(APPS);
+    for (service, sdk) in [("shop", "opentelemetry"), ("shop-backend", "opentelemetry"), ("shpo", "toolwatch")] {
+        let resource = [("service.name", service), ("service.version", "1.0"), ("telemetry.sdk.name", sdk)];
+        let export = export_with(&resource.map(|(key, value)| (key, value.into())), [call("a").json()]);
+        assert_eq!(Reply::to(collector.post().query(&[("key", "pk_new")]).json(&export)).body, "{}");
+    }
+    collector.settle();
+    let service = "JSONExtractString(toString(resource), 'attributes', 'service.name')";
+    assert_eq!(
+        collector.sql(&format!("SELECT app, {service} AS service, release FROM calls ORDER BY service")),
+        "shop\tshop\t1.0\nshop\tshop-backend\t\nshop\tshpo\t1.0"
+    );
+    let logs = collector.logs();
+    assert!(logs.contains(r#""named":"shpo""#) && !logs.contains("shop-backend"), "{logs}");
+}
+
+#[test]
+fn refusals_are_counted_for_their_app_and_logged_once() {
+    let collector = Collector::start(&format!("{APPS}client_spans_per_second = 1"));
+    let send = |key: &str, origin: &str, app: &str, spans| {
+        let request = collector.post().query(&[("key", key)]).json(&export(app, (0..spans).map(|_| call("a").json())));
+        Reply::to(if origin.is_empty() { request } else { request.header("origin", origin) })
+    };
+    for _ in 0..4 {
+        send("pk_new", "https://other.example", "shop", 1);
+        send("pk_typo", "https://shop.example", "shop", 1);
+        send("sk_live_SECRET", "", "shop", 1);
+        send("pk_new", "", "blog", 1);
+        send("pk_blog", "", "blog", 10);
+    }
+    let logs = collector.logs();
+    for (app, reason, detail) in [
+        ("shop", "origin", "https://other.example"),
+        ("shop", "key", "pk_typo"),
+        ("", "key", "sk_l…"),
+        ("shop", "app", "blog"),
+        ("blog", "rate", "client_spans_per_second"),
+    ] {
+        let refused = collector.metric("toolwatch_ingest_refused_total", &[("app", app), ("reason", reason)]);
+        assert!(refused == 4.0 || (reason == "rate" && refused > 0.0), "{app} {reason}: {refused}");
+        assert_eq!(logs.matches(&format!(r#""reason":"{reason}","detail":"{detail}""#)).count(), 1, "{logs}");
+    }
+}
+
+#[test]
 fn forwarded_addresses_count_only_from_named_proxies() {
     let app = "[apps.shop]\nkeys = ['k']\nclient_spans_per_second = 1\nspans_per_second = 3";
     for (proxies, expected) in [("[]", [200, 429, 429, 429, 429]), ("['127.0.0.1']", [200, 429, 200, 200, 429])] {
@@ -83,7 +129,7 @@ fn a_named_environment_keeps_its_series_when_junk_has_filled_the_cap() {
 #[test]
 fn a_page_on_another_origin_can_read_every_refusal() {
     let collector = Collector::start(
-        "[spool]\nmax_mb = 1\n[apps.shop]\nkeys = ['k']\norigins = ['*']\nclient_spans_per_second = 50",
+        "limits.max_request_mb = 4\n[spool]\nmax_mb = 1\n[apps.shop]\nkeys = ['k']\norigins = ['*']\nclient_spans_per_second = 50",
     );
     let origin = "https://shop.example";
     let wide = export("shop", (0..100).map(|_| call("a").attr("pad", "x".repeat(16_000)).json())).to_string();
@@ -108,16 +154,37 @@ fn a_page_on_another_origin_can_read_every_refusal() {
 }
 
 #[test]
-fn the_public_listener_serves_the_sdk_and_nothing_else_and_the_admin_one_checks_host() {
+fn only_the_sdks_hashed_name_is_cached_for_long_and_each_coding_gives_the_same_script() {
+    let collector = Collector::start("");
+    let request = |name: &str| client().get(format!("{}/{name}", collector.ingest));
+    let is_immutable = |reply: &Reply| reply.headers["cache-control"].to_str().unwrap().contains("immutable");
+    let script = Reply::to(request("sdk.js"));
+    let hashed = script.headers["content-location"].to_str().unwrap().trim_end_matches(".js");
+    for ending in [".js", "-fallback.js"] {
+        let replies = ["sdk", "sdk-0.1.0", "sdk-0123456789abcdef", hashed]
+            .map(|stem| Reply::to(request(&format!("{stem}{ending}"))));
+        assert!(replies.iter().all(|reply| reply.body.len() > 1000 && reply.body == replies[0].body));
+        assert_eq!(replies.each_ref().map(is_immutable), [false, false, false, true]);
+    }
+    assert_eq!(Reply::to(request("sdk.js").header("if-none-match", &script.headers["etag"])).status, 304);
+
+    for (offered, chosen) in [("gzip, deflate, br, zstd", "br"), ("br;q=0, GZIP;q=0.5", "gzip")] {
+        let reply = request("sdk.js").header("accept-encoding", offered).send().unwrap();
+        assert_eq!(reply.headers()["content-encoding"], chosen);
+        let text = match chosen {
+            "br" => std::io::read_to_string(brotli::Decompressor::new(reply, 4096)),
+            _ => std::io::read_to_string(flate2::read::GzDecoder::new(reply)),
+        };
+        assert!(text.unwrap() == script.body);
+    }
+}
+
+#[test]
+fn the_public_listener_serves_nothing_private_and_the_admin_one_checks_host() {
     let collector = Collector::start("");
     let get = |path: &str| Reply::to(client().get(format!("{}{path}", collector.ingest)));
-    let versioned = concat!("/sdk-", env!("CARGO_PKG_VERSION"));
-    for ending in [".js", "-fallback.js"] {
-        let (plain, cached) = (get(&format!("/sdk{ending}")), get(&format!("{versioned}{ending}")));
-        assert!(plain.body.len() > 1000 && plain.body == cached.body);
-        assert!(cached.headers["cache-control"].to_str().unwrap().contains("immutable"));
-    }
-    for path in ["/", "/metrics", "/healthz", "/api/v1/calls"] {
+    assert_eq!(get("/healthz").status, 200);
+    for path in ["/", "/metrics", "/readyz", "/api/v1/calls", "/other.js"] {
         assert_eq!(get(path).status, 404);
     }
     for (host, status) in

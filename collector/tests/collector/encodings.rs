@@ -71,8 +71,8 @@ prop_compose! {
 }
 
 fn record(body: &[u8], encoding: Encoding) -> Option<Vec<u8>> {
-    let sender = Sender { app: None, deadline_devices: &[], user_agent: "", now: NOW, retention_days: 30 };
-    Some(prepare(decode(body, encoding).ok()?, &sender).ok()?.record)
+    let sender = Sender { now: NOW, retention_days: 30, ..Sender::default() };
+    Some(prepare(decode(body, encoding, 100).ok()?.groups, &sender).ok()?.record)
 }
 
 proptest! {

@@ -12,6 +12,7 @@ mod engine;
 mod limits;
 mod metrics;
 mod otlp;
+mod privacy;
 mod released;
 mod settings;
 mod storage;

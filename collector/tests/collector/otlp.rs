@@ -95,7 +95,6 @@ fn odd_text_and_odd_values_do_not_sink_a_batch() {
 #[test]
 fn a_bad_span_is_rejected_alone_and_with_its_cause() {
     let collector = Collector::start("");
-    let crowded = (0..129).fold(call("bad"), |span, n| span.attr(&format!("k{n}"), n));
     for (bad, cause) in [
         (call("bad").field("traceId", "abc"), "malformed id"),
         (call("bad").field("spanId", Value::Null), "malformed id"),
@@ -104,7 +103,9 @@ fn a_bad_span_is_rejected_alone_and_with_its_cause() {
         (call("bad").ago(24 * 400 * HOUR), "older than the retention"),
         (call("bad").field("startTimeUnixNano", u64::MAX), "future"),
         (call("bad").field("startTimeUnixNano", Value::Null), "missing"),
-        (crowded, "too many attributes"),
+        (call("bad").field("endTimeUnixNano", u64::MAX), "the end time"),
+        (call("bad").field("endTimeUnixNano", 1e30), "the end time"),
+        (call("bad").field("endTimeUnixNano", now_ns() / 1_000_000), "the end time"),
     ] {
         let reply = collector.send(&export("shop", [bad.json(), call("good").json()])).json();
         assert_eq!(reply["partialSuccess"]["rejectedSpans"], 1);
@@ -119,10 +120,10 @@ fn a_bad_span_is_rejected_alone_and_with_its_cause() {
     );
 
     collector.settle();
-    assert_eq!(collector.sql("SELECT tool, count() FROM calls GROUP BY tool"), "good\t9");
+    assert_eq!(collector.sql("SELECT tool, count() FROM calls GROUP BY tool"), "good\t11");
     assert_eq!(
         ["malformed_id", "older_than_retention", "bad_time"].map(|reason| collector.dropped(reason)),
-        [5.0, 1.0, 2.0]
+        [5.0, 1.0, 5.0]
     );
 }
 

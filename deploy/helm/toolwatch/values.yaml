@@ -11,6 +11,9 @@ replicas: 1
 
 # The text of toolwatch.toml; `--set-file config=toolwatch.toml` is the easy way to give it.
 config: |
+  # The cluster's own networks, so that rate limits count the client behind the ingress.
+  trusted_proxies = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7"]
+
   [apps.shop]
   keys = ["pk_shop"]
   origins = ["https://shop.example.com"]
@@ -36,7 +39,9 @@ ingress:
   host: ""
   # A Secret with the host's certificate.
   tlsSecret: ""
-  annotations: {}
+  annotations:
+    # ingress-nginx would answer a batch of over 1 MiB with 413, which no exporter retries.
+    nginx.ingress.kubernetes.io/proxy-body-size: 32m
 
 # For the Prometheus operator.
 serviceMonitor:
