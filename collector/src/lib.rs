@@ -16,6 +16,8 @@ pub mod metrics;
 pub mod model;
 pub mod otlp;
 pub mod pipeline;
+pub mod releases;
+pub mod rules;
 pub mod server;
 pub mod spool;
 pub mod store;

@@ -13,6 +13,7 @@ pub mod read;
 mod retention;
 pub mod rows;
 mod schema;
+mod signals;
 mod statement;
 mod topology;
 mod write;

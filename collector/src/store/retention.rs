@@ -147,8 +147,9 @@ impl Store {
     fn ttl(&self, statement: &Statement, periods: Periods) -> Option<(u32, String)> {
         let (table, (setting, column)) = (statement.table()?, statement.retain?);
         let days = if setting == "rollups" { periods.rollups_days } else { periods.calls_days };
+        let sooner = statement.expire.map(|rule| format!(", {rule}")).unwrap_or_default();
         let alter = format!(
-            "ALTER TABLE {table}{{local}} {{on_cluster}} MODIFY TTL toDateTime({column}) + toIntervalDay({days})"
+            "ALTER TABLE {table}{{local}} {{on_cluster}} MODIFY TTL toDateTime({column}) + toIntervalDay({days}){sooner}"
         );
         Some((days, self.topology.fill(&alter)))
     }

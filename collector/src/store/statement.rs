@@ -8,6 +8,8 @@ pub(super) struct Statement {
     pub(super) shard_by: Option<&'static str>,
     /// From `-- retain SETTING by COLUMN`: how a new table's rows expire.
     pub(super) retain: Option<(&'static str, &'static str)>,
+    /// From `-- expire RULE`: a TTL rule for those of its rows that expire sooner.
+    pub(super) expire: Option<&'static str>,
 }
 
 impl Statement {
@@ -17,7 +19,12 @@ impl Statement {
             let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("--")).collect();
             let sql = code.join("\n").trim().to_owned();
             let retain = directive("-- retain ").and_then(|rest| rest.split_once(" by "));
-            (!sql.is_empty()).then(|| Self { sql, shard_by: directive("-- shard by "), retain })
+            (!sql.is_empty()).then(|| Self {
+                sql,
+                shard_by: directive("-- shard by "),
+                retain,
+                expire: directive("-- expire "),
+            })
         })
     }
 

@@ -14,7 +14,6 @@ mod openapi;
 mod overview;
 mod params;
 mod releases;
-mod significance;
 mod source_maps;
 mod spans;
 mod stack;
@@ -50,7 +49,7 @@ fn routes() -> ApiRouter<State> {
         .api_route("/apps", get_with(overview::apps, named("list_apps", "Apps, and how a page connects")))
         .api_route("/errors", get_with(errors::list, named("list_errors", "Error groups, failures first")))
         .api_route("/errors/{group}", get_with(errors::detail, named("get_error", "One error group in depth")))
-        .api_route("/releases", get_with(releases::list, named("list_releases", "Each release against the last")))
+        .api_route("/releases", get_with(releases::list, named("list_releases", "Each against what it replaced")))
         .api_route("/sourcemaps", get_with(source_maps::list, named("list_source_maps", "A release's source maps")))
         .api_route("/sourcemaps", put_with(source_maps::upload, named("put_source_map", "Upload a source map")))
         .api_route("/openapi.json", get_with(openapi::serve, named("get_openapi", "This document")))

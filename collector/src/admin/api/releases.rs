@@ -1,4 +1,4 @@
-//! Each release against the one before it.
+//! Each release against the one that it replaced.
 //!
 //! The range chooses which releases are listed. Their figures cover all their stored calls, since
 //! the one before has often ended by the time that anyone looks.
@@ -12,29 +12,27 @@ use serde::{Deserialize, Serialize};
 
 use super::activity::{shortlist, whole};
 use super::changes::{self, Change};
-use super::error::Answer;
+use super::error::{Answer, ApiError};
 use super::filters::Filtered;
 use super::params::Limit;
-use super::significance::{Rate, p_value};
 use crate::admin::state::State;
-use crate::model::Outcome;
-use crate::store::read::{Bounded, DescriptorVersion, GroupBy, Release, Scope, Totals};
+use crate::releases::{Measure, compare, replaced_by};
+use crate::rules::Signal;
+use crate::store::read::{Bounded, Deployment, DescriptorVersion, ReleaseFigures, ReleaseId, Scope, ToolFigures};
 
-/// The chance that a release which changed nothing gets any mark, if calls are independent.
-const FALSE_MARKS: f64 = 0.01;
-/// With enough calls every shift is significant, so a mark also needs this ratio.
-const SMALLEST_RATIO: f64 = 1.2;
 const MOST_VERSIONS: u32 = 100;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ListParams {
     #[serde(default)]
     limit: Limit<5, 100>,
+    /// The release to compare with, in place of the one that each replaced.
+    against: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct ReleaseList {
-    /// Newest first.
+    /// Newest first. A release is listed once for each environment that it ran in.
     releases: Vec<ReleaseComparison>,
     /// Whether the range has more releases than `limit`, or an app more than the 1,000 that are considered.
     truncated: bool,
@@ -42,11 +40,13 @@ pub(super) struct ReleaseList {
     tools_truncated: bool,
 }
 
-/// A release against the one before it. The figures cover all stored calls of both.
+/// A release against another. The figures cover all stored calls of both in the environment.
 #[derive(Serialize, JsonSchema)]
 struct ReleaseComparison {
     app: String,
+    environment: String,
     release: String,
+    /// The release that it replaced in this environment, or the one that `against` names.
     previous: Option<String>,
     #[schemars(with = "String")]
     first_seen: Timestamp,
@@ -76,209 +76,104 @@ enum Presence {
     NotSeen,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Measure {
-    measure: Measured,
-    before: f64,
-    after: f64,
-    p_value: f64,
-    /// Null when the difference is small or within chance.
-    change: Option<Shift>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Measured {
-    FailureRate,
-    BadInputRate,
-    StaleRate,
-    HandledRate,
-    P50Ms,
-    P95Ms,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Shift {
-    Worse,
-    Better,
-}
-
-/// One tool in one release.
-#[derive(Clone, Copy, Default)]
-struct Side<'a> {
-    totals: Option<&'a Totals>,
-    descriptor: Option<&'a DescriptorVersion>,
-}
-
-/// By app and release, then by tool.
-type Sides<'a> = BTreeMap<(&'a str, &'a str), BTreeMap<&'a str, Side<'a>>>;
+/// By app, release and tool.
+type Descriptors<'a> = BTreeMap<[&'a str; 3], &'a str>;
 
 pub(super) async fn list(
     extract::State(state): extract::State<State>,
-    Filtered(scope, ListParams { limit: Limit(limit) }): Filtered<ListParams>,
+    Filtered(scope, ListParams { limit: Limit(limit), against }): Filtered<ListParams>,
 ) -> Answer<ReleaseList> {
-    let Bounded { items: all, truncated } = state.store.releases(&scope).await?;
-    let mut pairs: Vec<_> = all
+    let pinned = [&scope.release, against.as_deref().unwrap_or_default()];
+    let Bounded { items: all, truncated } = state.store.deployments(&scope.app, &pinned).await?;
+    if let Some(name) = against.as_ref().filter(|name| all.iter().all(|other| other.id.release != **name)) {
+        return Err(ApiError::NotFound(format!("against: there is no release {name:?}")));
+    }
+    let listed = all
         .iter()
-        .enumerate()
-        .map(|(index, release)| (release, all.get(index + 1).filter(|before| before.app == release.app)))
-        .filter(|(release, _)| release.until >= scope.since && scope.until.is_none_or(|until| release.since < until))
-        .filter(|(release, _)| scope.release.is_empty() || scope.release == release.release)
-        .collect();
-    pairs.sort_by_key(|(release, _)| std::cmp::Reverse(release.since));
-    let truncated = truncated || pairs.len() > limit;
-    pairs.truncate(limit);
+        .filter(|release| scope.environment.is_empty() || scope.environment == release.id.environment)
+        .filter(|release| release.until >= scope.since && scope.until.is_none_or(|until| release.since < until))
+        .filter(|release| scope.release.is_empty() || scope.release == release.id.release);
+    let truncated = truncated || listed.clone().count() > limit;
+    let mut pairs = Vec::new();
+    for release in listed.take(limit) {
+        let previous = match &against {
+            Some(name) => named(name, release, &all),
+            None => replaced_by(&state.store, release, &all, scope.raw_since).await?,
+        };
+        pairs.push((release, previous));
+    }
     if pairs.is_empty() {
         return Ok(Json(ReleaseList { releases: Vec::new(), truncated, tools_truncated: false }));
     }
 
-    let names: Vec<&str> = pairs
-        .iter()
-        .flat_map(|(release, before)| before.iter().chain([release]))
-        .map(|release| release.release.as_str())
-        .collect();
-    let history = Scope { release: String::new(), ..scope.all_time() };
-    let listed = shortlist(&state, &history).await?;
-    let history = listed.narrow(&history);
-    let (totals, descriptors) = tokio::try_join!(
-        state.store.totals(&history, &[GroupBy::Release], &names),
+    let ids = Vec::from_iter(pairs.iter().flat_map(|(release, previous)| previous.iter().chain([&release.id])));
+    let history = Scope { release: String::new(), environment: String::new(), ..scope.all_time() };
+    let tools = shortlist(&state, &history).await?;
+    let history = tools.narrow(&history);
+    let (figures, versions) = tokio::try_join!(
+        state.store.release_figures(&history, &ids),
         state.store.descriptors(&history, MOST_VERSIONS),
     )?;
-    let tools_truncated = (listed.truncated && scope.tool.is_empty()) || totals.truncated || descriptors.truncated;
-    let sides = index(&totals.items, &descriptors.items);
-    let releases: Vec<_> = pairs.iter().map(|(release, before)| compare(release, *before, &sides)).collect();
-    Ok(Json(ReleaseList { releases, truncated, tools_truncated }))
+    let tools_truncated = (tools.truncated && scope.tool.is_empty()) || versions.truncated;
+    let descriptors = index(&versions.items);
+    let releases = pairs.iter().map(|(release, previous)| describe(release, previous.as_ref(), &figures, &descriptors));
+    Ok(Json(ReleaseList { releases: releases.collect(), truncated, tools_truncated }))
 }
 
-fn index<'a>(totals: &'a [Totals], descriptors: &'a [DescriptorVersion]) -> Sides<'a> {
-    let mut sides = Sides::new();
-    for row in totals {
-        sides.entry((&row.app, &row.key)).or_default().entry(&row.tool).or_default().totals = Some(row);
-    }
-    for version in descriptors {
+/// The release of this name in `release`'s environment, or else wherever its app ran it last.
+fn named(name: &str, release: &Deployment, all: &[Deployment]) -> Option<ReleaseId> {
+    let ids = all.iter().map(|other| &other.id).filter(|id| id.app == release.id.app && id.release == name);
+    let chosen = ids.min_by_key(|id| id.environment != release.id.environment);
+    chosen.filter(|id| **id != release.id).cloned()
+}
+
+fn index(versions: &[DescriptorVersion]) -> Descriptors<'_> {
+    let mut descriptors = Descriptors::new();
+    for version in versions {
         for release in &version.releases {
-            sides
-                .entry((&version.app, release))
-                .or_default()
-                .entry(&version.tool)
-                .or_default()
-                .descriptor
-                .get_or_insert(version);
+            descriptors.entry([&version.app, release, &version.tool]).or_insert(&version.descriptor);
         }
     }
-    sides
+    descriptors
 }
 
-fn compare(release: &Release, previous: Option<&Release>, sides: &Sides<'_>) -> ReleaseComparison {
-    let none = BTreeMap::new();
-    let tools_of = |release: &Release| {
-        let found = sides.iter().find(|((app, name), _)| *app == release.app && *name == release.release);
-        found.map_or(&none, |(_, tools)| tools)
-    };
-    let (old, new) = (previous.map_or(&none, tools_of), tools_of(release));
-    let names: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
-    let mut rows: Vec<_> = names
-        .into_iter()
-        .map(|name| (name, old.get(name), new.get(name)))
-        .map(|(name, before, after)| (name, before, after, before.zip(after).and_then(measures).unwrap_or_default()))
-        .collect();
-
-    let tests: usize = rows.iter().map(|row| row.3.len()).sum();
-    for measure in rows.iter_mut().flat_map(|row| &mut row.3) {
-        measure.change = verdict(measure, FALSE_MARKS / tests as f64);
-    }
-    let calls = |side: Option<&Side<'_>>| whole(side.and_then(|side| side.totals).map_or(0.0, |totals| totals.calls));
-    let tools = rows.into_iter().map(|(name, before, after, measures)| {
-        let descriptors = before.and_then(|side| side.descriptor).zip(after.and_then(|side| side.descriptor));
+fn describe(
+    release: &Deployment,
+    previous: Option<&ReleaseId>,
+    figures: &BTreeMap<ReleaseId, ReleaseFigures>,
+    descriptors: &Descriptors<'_>,
+) -> ReleaseComparison {
+    let none = ReleaseFigures::new();
+    let [old, new] = [previous, Some(&release.id)].map(|id| id.and_then(|id| figures.get(id)).unwrap_or(&none));
+    let mut measures = compare(old, new);
+    let amount = |tool: &ToolFigures, signal| tool.counts.get(&signal).map_or(0.0, |count| count.amount);
+    let calls = |tool: Option<&ToolFigures>| whole(tool.map_or(0.0, |tool| amount(tool, Signal::Calls)));
+    let tools = BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().map(|name| {
+        let descriptor = |id: &ReleaseId| descriptors.get(&[&*id.app, &id.release, name]).copied();
+        let both = previous.and_then(descriptor).zip(descriptor(&release.id));
         ToolComparison {
-            tool: name.to_owned(),
-            presence: match (before, after) {
+            tool: name.clone(),
+            presence: match (old.get(name), new.get(name)) {
                 (Some(_), Some(_)) => Presence::Both,
                 (None, _) => Presence::Added,
                 (_, None) => Presence::NotSeen,
             },
-            calls_before: calls(before),
-            calls: calls(after),
-            measures,
-            descriptor_changes: descriptors
-                .map(|(old, new)| changes::between(&old.descriptor, &new.descriptor))
-                .unwrap_or_default(),
+            calls_before: calls(old.get(name)),
+            calls: calls(new.get(name)),
+            measures: measures.remove(name).unwrap_or_default(),
+            descriptor_changes: both.map(|(old, new)| changes::between(old, new)).unwrap_or_default(),
         }
     });
-    let sum = |part: fn(&Totals) -> f64| whole(new.values().filter_map(|side| side.totals).map(part).sum());
+    let total = |signal| whole(new.values().map(|tool| amount(tool, signal)).sum());
     ReleaseComparison {
-        app: release.app.clone(),
-        release: release.release.clone(),
+        app: release.id.app.clone(),
+        environment: release.id.environment.clone(),
+        release: release.id.release.clone(),
         previous: previous.map(|previous| previous.release.clone()),
         first_seen: release.since,
         last_seen: release.until,
-        calls: sum(|totals| totals.calls),
-        failures: sum(|totals| totals.failures),
+        calls: total(Signal::Calls),
+        failures: total(Signal::Failures),
         tools: tools.collect(),
     }
-}
-
-fn verdict(measure: &Measure, threshold: f64) -> Option<Shift> {
-    if measure.p_value >= threshold {
-        None
-    } else if measure.after > measure.before * SMALLEST_RATIO {
-        Some(Shift::Worse)
-    } else {
-        (measure.before > measure.after * SMALLEST_RATIO).then_some(Shift::Better)
-    }
-}
-
-fn measures((before, after): (&Side<'_>, &Side<'_>)) -> Option<Vec<Measure>> {
-    let called = |totals: &&Totals| totals.calls > 0.0;
-    let (old, new) = (before.totals.filter(called)?, after.totals.filter(called)?);
-    let rate = |measure, hits: fn(&Totals) -> (f64, f64)| {
-        let [a, b] = [old, new].map(|totals| {
-            let (hits, squared_hits) = hits(totals);
-            Rate { hits, squared_hits, calls: totals.calls, squared_calls: totals.squared_weights }
-        });
-        Measure { measure, before: a.hits / a.calls, after: b.hits / b.calls, p_value: p_value(a, b), change: None }
-    };
-    // Quantile tests: do the releases differ in their share of calls past the pooled percentile?
-    let latency = |measure, index: usize, level: f64| {
-        let p_value = cut(&old.buckets, &new.buckets, level).map(|edge| {
-            let slow = |totals: &Totals| {
-                let buckets = &totals.buckets;
-                Rate::evenly_sampled(
-                    buckets.iter().skip(edge).sum(),
-                    buckets.iter().sum(),
-                    totals.squared_weights / totals.calls,
-                )
-            };
-            p_value(slow(old), slow(new))
-        });
-        Some(Measure {
-            measure,
-            before: old.percentiles[index]?,
-            after: new.percentiles[index]?,
-            p_value: p_value.unwrap_or(1.0),
-            change: None,
-        })
-    };
-    let rates = [
-        rate(Measured::FailureRate, |totals| (totals.failures, totals.squared_failures)),
-        rate(Measured::BadInputRate, |totals| (totals.validation_failures, totals.squared_validation_failures)),
-        rate(Measured::StaleRate, |totals| {
-            (totals.outcomes.of(Outcome::Stale), totals.squared_by_outcome.of(Outcome::Stale))
-        }),
-        rate(Measured::HandledRate, |totals| {
-            (totals.outcomes.of(Outcome::Handled), totals.squared_by_outcome.of(Outcome::Handled))
-        }),
-    ];
-    Some(rates.into_iter().chain(latency(Measured::P50Ms, 0, 0.5)).chain(latency(Measured::P95Ms, 1, 0.95)).collect())
-}
-
-/// The bucket edge nearest to the pooled percentile, among those with calls on both sides.
-fn cut(a: &[f64], b: &[f64], level: f64) -> Option<usize> {
-    let below = |edge: usize| a.iter().take(edge).chain(b.iter().take(edge)).sum::<f64>();
-    let total = below(a.len());
-    let distance = |edge: usize| (below(edge) / total - level).abs();
-    (1..a.len())
-        .filter(|edge| below(*edge) > 0.0 && below(*edge) < total)
-        .min_by(|x, y| distance(*x).total_cmp(&distance(*y)))
 }

@@ -73,15 +73,6 @@ pub struct Totals {
     /// The sum of the weights.
     #[serde(rename = "total")]
     pub calls: f64,
-    /// The sum of the squared weights.
-    #[serde(rename = "total_squared")]
-    pub squared_weights: f64,
-    /// The same, by outcome.
-    pub squared_by_outcome: Outcomes,
-    /// The same, of `failures`.
-    pub squared_failures: f64,
-    /// The same, of `validation_failures`.
-    pub squared_validation_failures: f64,
     /// Calls by outcome.
     #[serde(rename = "by_outcome")]
     pub outcomes: Outcomes,

@@ -15,6 +15,7 @@ pub struct Migration {
 pub const MIGRATIONS: &[Migration] = &[
     Migration { version: 1, files: &[include_str!("spans.sql"), include_str!("diagnosis.sql")] },
     Migration { version: 2, files: &[include_str!("batches.sql")] },
+    Migration { version: 3, files: &[include_str!("alerts.sql")] },
 ];
 
 /// Creates the table that says which of them have run.

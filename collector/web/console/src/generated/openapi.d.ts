@@ -211,7 +211,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Each release against the last */
+        /** Each against what it replaced */
         get: operations["list_releases"];
         put?: never;
         post?: never;
@@ -813,17 +813,19 @@ export interface components {
             frames: components["schemas"]["Frame"][];
         };
         ReleaseList: {
-            /** @description Newest first. */
+            /** @description Newest first. A release is listed once for each environment that it ran in. */
             releases: components["schemas"]["ReleaseComparison"][];
             /** @description Whether the range has more releases than `limit`, or an app more than the 1,000 that are considered. */
             truncated: boolean;
             /** @description Whether there were too many tools to compare them all. */
             tools_truncated: boolean;
         };
-        /** @description A release against the one before it. The figures cover all stored calls of both. */
+        /** @description A release against another. The figures cover all stored calls of both in the environment. */
         ReleaseComparison: {
             app: string;
+            environment: string;
             release: string;
+            /** @description The release that it replaced in this environment, or the one that `against` names. */
             previous: string | null;
             first_seen: string;
             last_seen: string;
@@ -848,20 +850,37 @@ export interface components {
          * @enum {string}
          */
         Presence: "both" | "added" | "not_seen";
+        /** @description One figure of a tool in both releases. */
         Measure: {
+            /** @description Which figure. */
             measure: components["schemas"]["Measured"];
-            /** Format: double */
+            /**
+             * Format: double
+             * @description For a tool that is new, the rate of all tools in the other release.
+             */
             before: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Its value in this release.
+             */
             after: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description How likely such a difference is by chance.
+             */
             p_value: number;
-            /** @description Null when the difference is small or within chance. */
+            /** @description Null when the difference is small, within chance, or the doing of one or two visits. */
             change: components["schemas"]["Shift"] | null;
         };
-        /** @enum {string} */
-        Measured: "failure_rate" | "bad_input_rate" | "stale_rate" | "handled_rate" | "p50_ms" | "p95_ms";
-        /** @enum {string} */
+        /**
+         * @description What is measured.
+         * @enum {string}
+         */
+        Measured: "failure_rate" | "bad_input_rate" | "invalid_input_rate" | "stale_rate" | "handled_rate" | "abandoned_rate" | "failed_registration_rate" | "p50_ms" | "p95_ms";
+        /**
+         * @description Which way a figure moved.
+         * @enum {string}
+         */
         Shift: "worse" | "better";
         SourceMapList: {
             sourcemaps: components["schemas"]["SourceMapFile"][];
@@ -1387,6 +1406,8 @@ export interface operations {
         parameters: {
             query?: {
                 limit?: number;
+                /** @description The release to compare with, in place of the one that each replaced. */
+                against?: string | null;
                 /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
                 since?: string | null;
                 /** @description The end, excluded, in the same forms. By default there is none. */

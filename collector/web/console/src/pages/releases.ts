@@ -7,7 +7,7 @@ import { badge, card, changeList, type Column, cutShort, facts, link, muted, not
 const FIRST_SHOWN = 5;
 /** The most that the API gives. */
 const MOST_SHOWN = 100;
-const MEASURES = { failure_rate: "Failed", bad_input_rate: "Bad input", stale_rate: "Stale", handled_rate: "Handled", p50_ms: "p50", p95_ms: "p95" };
+const MEASURES = { failure_rate: "Failed", bad_input_rate: "Bad input", invalid_input_rate: "Refused input", stale_rate: "Stale", handled_rate: "Handled", abandoned_rate: "Abandoned", failed_registration_rate: "Not registered", p50_ms: "p50", p95_ms: "p95" };
 
 const marks = (tool: ToolComparison, change: string): number => tool.measures.filter((measure) => measure.change === change).length;
 const interest = (tool: ToolComparison): number => 100 * marks(tool, "worse") + 10 * marks(tool, "better") + Math.sign(tool.descriptor_changes.length);
