@@ -15,9 +15,10 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
+use super::mend::Stored;
 use super::retention::{Periods, Retention};
 use super::rows::Table;
-use super::schema::{MIGRATIONS, tables};
+use super::schema::{MIGRATIONS, Migration, tables};
 use super::write::BatchId;
 use crate::spool::{private_dir, private_file};
 
@@ -92,9 +93,11 @@ impl Store {
     }
 
     /// Restores a backup, of this release or an earlier one, into a database that holds no calls.
-    /// The database takes the backup's retention, unless `asked` says otherwise.
+    /// The database takes the backup's retention, unless `asked` says otherwise. New tables get the
+    /// backup's schema and no later one, so that a restore is also the way back from an upgrade.
     pub async fn restore(&self, backup: &Backup, asked: Retention) -> anyhow::Result<()> {
-        if self.schema_version().await? > 0 {
+        let version = self.schema_version().await?;
+        if version > 0 {
             for table in ["calls", "spans", "calls_hourly", "source_maps"] {
                 let rows: u64 = self.fresh(&format!("SELECT count() FROM {table}")).fetch_one().await?;
                 ensure!(
@@ -104,15 +107,23 @@ impl Store {
             }
         }
         let Periods { calls_days, rollups_days } = asked.applied_to(backup.retention)?;
-        self.migrate(MIGRATIONS, Retention { calls_days: Some(calls_days), rollups_days: Some(rollups_days) }).await?;
-        self.copy_in(backup).await.context("the restore is incomplete; start again with a new --data-dir or database")
+        let schema = MIGRATIONS.get(..version.max(backup.schema) as usize).unwrap_or(MIGRATIONS);
+        self.migrate(schema, Retention { calls_days: Some(calls_days), rollups_days: Some(rollups_days) }).await?;
+        self.copy_in(backup, schema)
+            .await
+            .context("the restore is incomplete; start again with a new --data-dir or database")
     }
 
-    async fn copy_in(&self, backup: &Backup) -> anyhow::Result<()> {
-        for table in &backup.tables {
+    async fn copy_in(&self, backup: &Backup, schema: &[Migration]) -> anyhow::Result<()> {
+        // The views of schema 1 pass on every row. So each table comes after those that feed it, and is emptied first.
+        for table in tables(schema).iter().filter(|table| backup.tables.contains(table)) {
+            let truncate = self.topology.fill(&format!("TRUNCATE TABLE {table}{{local}} {{on_cluster}}"));
+            for node in self.nodes.iter() {
+                node.query_raw(&truncate).execute().await?;
+            }
             let mut file = GzDecoder::new(File::open(file_of(&backup.dir, table))?);
             let mut insert = self
-                .unique_writer()
+                .writer()
                 .insert_formatted_with(format!("INSERT INTO {table} FORMAT Native"))
                 .with_setting("input_format_skip_unknown_fields", "1")
                 .with_setting("min_insert_block_size_bytes", (32 << 20).to_string())
@@ -126,6 +137,9 @@ impl Store {
             }
             insert.end().await.with_context(|| format!("cannot restore {table}"))?;
         }
+        if backup.schema == 1 {
+            return Ok(());
+        }
         let mut batches =
             self.fresh(&format!("SELECT * FROM {BATCHES} WHERE writer != 0 ORDER BY batch")).fetch::<(u32, u32)>()?;
         let mut unsure = Vec::new();
@@ -135,7 +149,7 @@ impl Store {
             }
         }
         for id in unsure {
-            self.feed(id, None).await?;
+            self.feed(schema, &Stored::Batch(id), None).await?;
         }
         Ok(())
     }

@@ -36,12 +36,12 @@ impl Store {
     pub async fn claim(&self, rows: &[Row<'_>], id: BatchId) -> Result<(), Error> {
         let claim =
             |row: &Row| row.second.to_le_bytes().into_iter().chain(row.identity.to_le_bytes()).chain(id.bytes());
-        self.send(self.unique_writer(), TARGET, &[&rows.iter().flat_map(claim).collect::<Vec<u8>>()]).await
+        self.send(self.writer(), TARGET, &[&rows.iter().flat_map(claim).collect::<Vec<u8>>()]).await
     }
 
     /// Takes back all of a batch's claims, by a row whose second and identity are 0.
     pub async fn withdraw(&self, id: BatchId) -> Result<(), Error> {
-        self.send(self.unique_writer(), TARGET, &[&[0; 12], &id.bytes()]).await
+        self.send(self.writer(), TARGET, &[&[0; 12], &id.bytes()]).await
     }
 
     /// The claims of other batches on these spans, but for those that were withdrawn.

@@ -69,6 +69,6 @@ impl Store {
 
     pub(super) async fn record_erasures(&self, keys: &[u64], until: u32) -> Result<(), Error> {
         let rows = keys.iter().flat_map(|key| key.to_le_bytes().into_iter().chain(until.to_le_bytes()));
-        self.send(self.unique_writer(), "erased (key, until)", &[&rows.collect::<Vec<u8>>()]).await
+        self.send(self.writer(), "erased (key, until)", &[&rows.collect::<Vec<u8>>()]).await
     }
 }

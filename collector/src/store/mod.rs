@@ -30,6 +30,7 @@ pub use clickhouse::error::Error;
 pub use connection::Address;
 pub use erase::Subject;
 pub use erasures::Erasures;
+pub use mend::Stored;
 pub use names::NameInUse;
 pub use retention::{CallsKept, Periods, Retention};
 pub use schema::{MIGRATIONS, Migration};
@@ -76,11 +77,6 @@ impl Store {
             .query_raw(sql)
             .with_setting("max_memory_usage", "800000000")
             .with_setting("max_execution_time", "30")
-    }
-
-    /// Whether ClickHouse commits an insert's token together with its rows, as only Keeper does.
-    pub fn tokens_are_proof(&self) -> bool {
-        self.topology.is_replicated()
     }
 
     /// Runs a user's own query, read-only, and copies its result to `out`.

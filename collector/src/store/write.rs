@@ -11,6 +11,8 @@ use super::rows::Row;
 use super::{Error, Store};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
+/// A replica that is further behind is not asked what it holds.
+pub(super) const MOST_LAG: Duration = Duration::from_secs(5);
 
 /// Names a batch in the tables. A writer finishes one batch before it starts the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,13 +67,9 @@ pub(super) fn number_list<T: Ord + ToString>(numbers: impl IntoIterator<Item = T
 }
 
 impl Store {
-    /// A client whose inserts are on disk, on every shard, when they return.
+    /// A client for one insert, which is on disk, on every shard, when it returns. ClickHouse never
+    /// takes it for a repeat of another.
     pub(super) fn writer(&self) -> Client {
-        durable(self.client.clone())
-    }
-
-    /// A writer for one insert that ClickHouse must never take for a repeat of another.
-    pub(super) fn unique_writer(&self) -> Client {
         with_new_token(self.client.clone())
     }
 
@@ -89,8 +87,8 @@ impl Store {
     }
 
     /// Inserts rows of one table, which the views then pass on to the rollups.
-    pub async fn insert(&self, rows: &[&Row<'_>], id: BatchId, token: &str) -> Result<(), Error> {
-        self.insert_rows(self.writer().with_setting("insert_deduplication_token", token), rows, id, false).await
+    pub async fn insert(&self, rows: &[&Row<'_>], id: BatchId) -> Result<(), Error> {
+        self.insert_rows(self.writer(), rows, id, false).await
     }
 
     /// The rows are from one segment, and so from one release: all have the same columns.
@@ -136,20 +134,19 @@ impl Store {
     }
 }
 
-fn durable(client: Client) -> Client {
-    client.with_setting("async_insert", "0").with_setting("distributed_foreground_insert", "1")
-}
-
-/// See [`Store::unique_writer`].
+/// See [`Store::writer`].
 pub(super) fn with_new_token(client: Client) -> Client {
-    durable(client).with_setting("insert_deduplication_token", format!("{:032x}", fastrand::u128(..)))
+    client
+        .with_setting("async_insert", "0")
+        .with_setting("distributed_foreground_insert", "1")
+        .with_setting("insert_deduplication_token", format!("{:032x}", fastrand::u128(..)))
 }
 
 /// A client that reads from no replica that lags.
 pub(super) fn consistent(client: Client) -> Client {
     client
         .with_setting("select_sequential_consistency", "1")
-        .with_setting("max_replica_delay_for_distributed_queries", "5")
+        .with_setting("max_replica_delay_for_distributed_queries", MOST_LAG.as_secs().to_string())
         .with_setting("fallback_to_stale_replicas_for_distributed_queries", "0")
 }
 

@@ -68,7 +68,8 @@ fn the_engine_parses_the_replicated_schema() {
         let parsed =
             engine.sql(&format!("SELECT formatQuerySingleLine(unhex('{}')) FORMAT TSVRaw", hex::encode(&statement)));
         assert!(parsed.contains(&format!("ON CLUSTER `{CLUSTER}`")), "{parsed}");
-        assert!(!parsed.contains("MergeTree") || parsed.contains("ENGINE = Replicated"), "{parsed}");
+        let has_path = parsed.contains("MergeTree('/clickhouse/tables/{shard}/{database}/{table}', '{replica}'");
+        assert!(!parsed.contains("MergeTree") || (parsed.contains("ENGINE = Replicated") && has_path), "{parsed}");
     }
 }
 

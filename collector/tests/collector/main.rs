@@ -5,14 +5,24 @@
 mod support;
 
 mod access;
+mod backup;
+mod books;
 mod cluster;
+mod crashes;
 mod durability;
 mod encodings;
 mod engine;
+mod erase;
+mod junk;
 mod limits;
 mod metrics;
+mod migrations;
+mod oracle;
 mod otlp;
 mod privacy;
+mod readiness;
 mod released;
+mod retention;
 mod settings;
 mod storage;
+mod upgrade;

@@ -22,13 +22,11 @@ use crate::model::DropReason;
 use crate::pipeline::recent::Recent;
 use crate::spool::{Batch, Reader};
 use crate::store::rows::{self, Row, Table};
-use crate::store::{BatchId, Erasures, Store, is_about_the_rows};
+use crate::store::{BatchId, Erasures, Store, Stored, is_about_the_rows};
 
 /// A proxy may refuse a large request in any words, or by closing the connection. So each failure
 /// halves the rows that a statement carries, down to this many.
 const FEWEST_ROWS: usize = 100;
-/// Where tokens are proof, a batch is sent again this often before it is mended.
-const REPLAYS: u32 = 4;
 /// What release 0.1.0 leaves in the columns that name a batch.
 const NO_BATCH: BatchId = BatchId { writer: 0, number: 0 };
 
@@ -173,19 +171,13 @@ impl Storing {
     ) -> anyhow::Result<u64> {
         let repeats: HashSet<u64> = plan.repeats.iter().copied().collect();
         drop_rows(rows, DropReason::Duplicate, drops, |row| repeats.contains(&row.identity));
-        let may_insert = batch.note.is_none() || (self.store.tokens_are_proof() && self.failures <= REPLAYS);
         loop {
             plan.stage = match plan.stage {
-                Stage::Inserting => {
-                    let token = |table: Table| format!("{}-{}-{}", batch.name, plan.id.number, table.name());
-                    if may_insert && self.insert(rows, plan.id, Table::ALL.map(token)).await? {
-                        return Ok(0);
-                    }
-                    Stage::MendingRows
-                }
+                Stage::Inserting if batch.note.is_none() && self.insert(rows, plan.id).await? => return Ok(0),
+                Stage::Inserting => Stage::MendingRows,
                 Stage::MendingRows => Stage::MendingRollups(self.mend_rows(batch, rows, plan.id).await?),
                 Stage::MendingRollups(refused) => {
-                    self.store.mend_rollups(plan.id).await?;
+                    self.store.mend_rollups(&Stored::Batch(plan.id)).await?;
                     return Ok(refused);
                 }
             };
@@ -193,8 +185,7 @@ impl Storing {
         }
     }
 
-    /// Finishes a batch that release 0.1.0 pinned. What that release inserted left no marks in the
-    /// rollups, so only its tokens can tell which of them have the batch.
+    /// Mends a batch that release 0.1.0 pinned.
     async fn finish_format_1(
         &mut self,
         batch: &Batch,
@@ -205,26 +196,21 @@ impl Storing {
         let mut positions = 0..;
         let is_repeat = |_: &Row| positions.next().is_some_and(|position| repeats.binary_search(&position).is_ok());
         drop_rows(rows, DropReason::Duplicate, drops, is_repeat);
-        let count = |table| rows.iter().filter(|row| row.table == table).count();
-        let tokens = Table::ALL.map(|table| format!("{}-{}-{table:?}-0-{}", batch.name, batch.lost, count(table)));
         self.sift(rows, drops).await?;
+        let refused = self.mend_rows(batch, rows, NO_BATCH).await?;
+        if !rows.is_empty() {
+            self.store.mend_rollups(&Stored::unmarked(rows)).await?;
+        }
         for rows in rows.chunks(self.most_rows(rows)) {
             self.store.claim(rows, NO_BATCH).await?;
         }
-        if self.insert(rows, NO_BATCH, tokens).await? {
-            return self.mend_rows(batch, rows, NO_BATCH).await;
-        }
-        // That release could not insert it whole either. Some rows are stored and counted, and the others nowhere.
-        let id = BatchId { writer: self.reader.id(), number: self.reader.next_number() };
-        let plan = Plan { id, repeats: Vec::new(), stage: Stage::MendingRows };
-        self.pin(batch, &plan)?;
-        self.carry_out(batch, plan, rows, drops).await
+        Ok(refused)
     }
 
     /// Gives each table its rows in one insert. It says no where ClickHouse, or a proxy, refuses them.
-    async fn insert(&self, rows: &[Row<'_>], id: BatchId, tokens: [String; 2]) -> anyhow::Result<bool> {
-        for (table, token) in Table::ALL.into_iter().zip(tokens) {
-            match self.store.insert(&of_table(rows, table), id, &token).await {
+    async fn insert(&self, rows: &[Row<'_>], id: BatchId) -> anyhow::Result<bool> {
+        for table in Table::ALL {
+            match self.store.insert(&of_table(rows, table), id).await {
                 Ok(()) => {}
                 Err(error) if is_about_the_rows(&error) => return Ok(false),
                 Err(error) => return Err(error.into()),
@@ -239,6 +225,7 @@ impl Storing {
         let (mut refused, mut record) = (0, Vec::new());
         let (tables, most) = (Table::ALL.map(|table| of_table(rows, table)), self.most_rows(rows));
         let mut pieces: Vec<Vec<&Row>> = tables.iter().flat_map(|rows| rows.chunks(most)).map(Vec::from).collect();
+        self.store.outwait_replicas().await;
         while let Some(piece) = pieces.pop() {
             // Asked again for each half, since one shard may have taken its share of the whole.
             let mut piece = self.store.missing(piece).await?;
@@ -258,6 +245,7 @@ impl Storing {
         if refused > 0 {
             block_in_place(|| self.reader.set_aside.keep(&format!("{}.rows", batch.name), &record))?;
         }
+        self.store.outwait_replicas().await;
         Ok(refused)
     }
 

@@ -114,7 +114,7 @@ ALTER TABLE descriptors{local} {on_cluster} MODIFY SETTING ttl_only_drop_parts =
 
 ALTER TABLE source_maps{local} {on_cluster} MODIFY SETTING ttl_only_drop_parts = 0;
 
--- On replicated tables a batch is replayed under its token, which must outlast a collector's absence.
+-- A collector of release 0.1.0 replays a batch under its token, which must outlast that collector's absence.
 ALTER TABLE calls{local} {on_cluster} MODIFY SETTING {token_life};
 
 ALTER TABLE spans{local} {on_cluster} MODIFY SETTING {token_life};

@@ -47,10 +47,10 @@ impl View {
     }
 }
 
-/// This release's views, each as the last migration left it.
-pub(super) fn views() -> Vec<View> {
+/// The views of `migrations`, each as the last of them left it.
+pub(super) fn views(migrations: &[Migration]) -> Vec<View> {
     let mut views: Vec<View> = Vec::new();
-    for statement in MIGRATIONS.iter().flat_map(Migration::statements) {
+    for statement in migrations.iter().flat_map(Migration::statements) {
         match statement.view() {
             Some((name, Some(target), query)) => {
                 views.push(View { name: name.into(), target: target.into(), query: query.into() });
@@ -70,7 +70,7 @@ mod tests {
 
     #[test]
     fn every_view_can_be_mended() {
-        let views = views();
+        let views = views(MIGRATIONS);
         assert!(views.len() >= 7);
         for View { name, query, .. } in &views {
             assert!(query.contains("WHERE NOT mended"), "{name} would count a mended row twice");
