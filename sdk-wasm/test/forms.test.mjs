@@ -74,6 +74,7 @@ for (const [name, handler] of Object.entries({
   "removes itself as its work ends": `event.respondWith(sleep(50).then(() => (form.remove(), "done")))`,
   "disables a control while it works": `form.q.disabled = true; event.respondWith(sleep(300).then(() => "done"))`,
   "responds and removes itself at once": `event.respondWith(sleep(200).then(() => "done")); form.remove()`,
+  "flushes and then responds": `Toolwatch.flush(); event.respondWith(Promise.resolve("done"))`,
   "only takes its time": `event.respondWith(sleep(200).then(() => "done"))`,
 })) {
   test(`a form that ${name} is ok only if the agent got its answer`, async (t) => {

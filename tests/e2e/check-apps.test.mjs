@@ -76,6 +76,21 @@ describe("check", { concurrency: 2 }, () => {
     ]);
   });
 
+  test("sees a refusal that use-webmcp-tool has put in an envelope", async (t) => {
+    const source = `import { createElement as h } from "react";
+      import { createRoot } from "react-dom/client";
+      import { useWebMCP } from "use-webmcp-tool";
+      const tool = { description: "Reads the forecast.", inputSchema: object({ city: text("A city's name.") }), annotations: { readOnlyHint: true } };
+      function App() {
+        useWebMCP({ ...tool, name: "forecast", execute: ({ city }) => (typeof city === "string" ? { degrees: 21 } : { ok: false, error: "city is required" }) });
+        useWebMCP({ ...tool, name: "lax", description: "Reads the tides.", execute: () => ({ metres: 2 }) });
+        return "Weather";
+      }
+      createRoot(document.body.appendChild(document.createElement("div"))).render(h(App));`;
+    const app = await serveApp(t, { source });
+    assertFound(await check(app.url, ["--profile", "chrome"]), 1, ["lax accepts_invalid_input"]);
+  });
+
   test("reports nothing on sound assistant-ui tools", async (t) => {
     const app = await serveApp(t, { file: "assistant-ui.js" });
     const call = { call: "forecast", input: { city: "Oslo", unit: "c" }, expect: { result: { city: "Oslo" } } };

@@ -109,6 +109,24 @@ test("the SDK's page: beforeSend keeps a user's name out of every record", async
   assert.doesNotMatch(JSON.stringify(await collector.api(`/api/v1/sessions/${call.session}`)), /u-417/);
 });
 
+test("the hooks' example keeps the real error", async (t) => {
+  const source = `${IMPORT}
+    import { createElement as h } from "react";
+    import { createRoot } from "react-dom/client";
+    init({ endpoint: "${collector.ingest}", app: "shop" });
+    function book(seats) {
+      if (seats === 1) throw new RangeError("No table for one");
+      return seats === 8 ? { ok: false, error: "sold out" } : "booked";
+    }
+    ${example("docs/assistant-ui.md", "useWebMCP(")}
+    createRoot(document.body.appendChild(document.createElement("div"))).render(h(Booking));`;
+  const { agent } = await visit(t, source);
+  for (const seats of [2, 8, 1]) await agent.call("book_seats", { seats });
+  const calls = await stored("book_seats", 3);
+  assert.deepEqual(calls.map(({ outcome }) => outcome), ["ok", "returned_error", "thrown"]);
+  assert.equal(calls.at(-1).error_type, "RangeError");
+});
+
 test("assistant-ui's example keeps the real error", async (t) => {
   const source = `${IMPORT}
     import { AssistantRuntimeProvider, unstable_useWebMcpProvider, useAssistantTool, useLocalRuntime } from "@assistant-ui/react";

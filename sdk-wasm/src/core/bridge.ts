@@ -94,7 +94,10 @@ export const connect = (instantiate: Instantiate): Core => {
   const at = <T = Bag>(handle: number) => values[handle & INDEX_MASK] as T;
   // Emptying the slots keeps the array's room for the next call, unless an unusual one made it large.
   const release = () => {
-    if (held > KEPT_HANDLES) held = values.length = LASTING_HANDLES;
+    if (held > KEPT_HANDLES) {
+      values.length = LASTING_HANDLES;
+      held = LASTING_HANDLES;
+    }
     while (held > LASTING_HANDLES) values[--held] = 0;
   };
   /** The keys and values of the last attributes that were encoded. */
@@ -157,7 +160,11 @@ export const connect = (instantiate: Instantiate): Core => {
         const text = `${at<unknown>(handle)}`;
         const end = text.length < 64 && text.length <= room ? text.length : 0;
         let seen = 0;
-        for (let index = 0; index < end; index++) seen |= memory[into + index] = text.charCodeAt(index);
+        for (let index = 0; index < end; index++) {
+          const code = text.charCodeAt(index);
+          memory[into + index] = code;
+          seen |= code;
+        }
         return end && seen < 128 ? end : encoder.encodeInto(text, memory.subarray(into, into + room)).written;
       },
       take_request(from: number, length: number) {

@@ -4,9 +4,11 @@ import { attempt } from "../util.js";
 
 /** Roughly the most steps that the matches of one input may take in the worst case. */
 const STEPS = 3e7;
+/** One piece of a pattern: an escape, a class, a count, a group's opening or any other character. */
 const ATOM = /\\[pPu]\{.*?\}|\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]+\}|\(\?<?[:=!]|[^]/g;
 
 const compile = (pattern: string) => attempt(() => RegExp(pattern, "u")) ?? attempt(() => RegExp(pattern));
+/** Whether a quantifier allows ten rounds or more. */
 const repeats = (atom = "") => /^([*+]|\{\d+,(\d\d+)?\}|\{\d\d+\})$/.test(atom);
 const isChoice = (atom: string) => /^([*+?|]|\{\d+,\d*\})$/.test(atom);
 
@@ -14,12 +16,10 @@ const isChoice = (atom: string) => /^([*+?|]|\{\d+,\d*\})$/.test(atom);
 const isSeparated = (group: string[]) =>
   !group.some((atom) => atom === "|" || atom[0] === "(") &&
   [0, group.length - 1].some((at) => {
-    const separator = /^(?:\\(\W)|([-,:/_ ]))$/.exec(group[at]!);
-    return (
-      separator &&
-      !isChoice(group[at + 1] ?? "") &&
-      !group.some((atom, index) => index !== at && compile(atom)?.test(separator[1] ?? separator[2]!))
-    );
+    const [, escaped, plain] = /^(?:\\(\W)|([-,:/_ ]))$/.exec(group[at]!) ?? [];
+    const separator = escaped ?? plain;
+    if (!separator || isChoice(group[at + 1] ?? "")) return false;
+    return !group.some((atom, index) => index !== at && compile(atom)?.test(separator));
   });
 
 /** The power of the text's length that bounds a match's time; not finite where none does. */
@@ -34,9 +34,13 @@ const degree = (pattern: string): number => {
       const [start, before = 0] = opened.pop() ?? [];
       const group = atoms.slice(start, index);
       const quantifier = atoms[index + 1];
-      if (repeats(quantifier)) power += !group.some(isChoice) ? 0 : isSeparated(group) ? -1 : Infinity;
-      // A few rounds are so many copies of the group.
-      else power = before + (power - before) * +(/^\{.*(\d)\}/.exec(quantifier!)?.[1] ?? 1);
+      if (!repeats(quantifier)) {
+        // A few rounds are so many copies of the group.
+        const rounds = Number(/^\{.*(\d)\}/.exec(quantifier ?? "")?.[1] ?? 1);
+        power = before + (power - before) * rounds;
+      } else if (group.some(isChoice)) {
+        power += isSeparated(group) ? -1 : Infinity;
+      }
     }
   });
   return power;

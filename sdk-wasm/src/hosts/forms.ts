@@ -113,6 +113,7 @@ const onSubmit = (event: AgentSubmit): void => {
   unanswered.set(event, call);
 
   afterSubmit = () => {
+    if (event.eventPhase !== Event.NONE) return; // A handler has called `flush`.
     if (!form.isConnected) calls.delete(form); // A form that its submit handler removes is still answered.
     if (!unanswered.delete(event)) return;
     calls.delete(form);

@@ -15,6 +15,7 @@ function bundle({ file, source }) {
   const nodePaths = [join(root, "sdk-wasm/node_modules")];
   const alias = {
     "@toolwatch/sdk": join(root, "sdk-wasm/src/index.ts"),
+    "@toolwatch/sdk/react": join(root, "sdk-wasm/src/react.ts"),
     "@toolwatch/sdk/assistant-ui": join(root, "sdk-wasm/src/assistant-ui.ts"),
   };
   return buildSync({ stdin, nodePaths, alias, bundle: true, write: false, logLevel: "error" }).outputFiles[0].text;
