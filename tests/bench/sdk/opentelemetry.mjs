@@ -1,6 +1,7 @@
 // The peer: OpenTelemetry's web SDK and OTLP exporter, around a tool in the way its docs suggest.
-// It records the same attributes as Toolwatch, and validates and classifies nothing.
+// It records the same attributes of a call as Toolwatch. It validates and classifies nothing, and reports no registrations.
 
+import { SpanStatusCode } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BatchSpanProcessor, WebTracerProvider } from "@opentelemetry/sdk-trace-web";
@@ -13,6 +14,8 @@ globalThis.startPeer = () => {
       "deployment.environment.name": "production",
       "telemetry.sdk.name": "opentelemetry",
       "telemetry.sdk.version": "2.12.0",
+      "browser.language": navigator.language,
+      "browser.brands": navigator.userAgentData.brands.map(({ brand }) => brand),
     }),
     spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url: `${location.origin}/v1/traces` }))],
   });
@@ -20,7 +23,8 @@ globalThis.startPeer = () => {
   const tracer = provider.getTracer("webmcp");
 
   const wrap = (tool) => ({
-    execute(input) {
+    ...tool,
+    async execute(input) {
       const span = tracer.startSpan(`execute_tool ${tool.name}`, {
         attributes: {
           "gen_ai.operation.name": "execute_tool",
@@ -30,14 +34,19 @@ globalThis.startPeer = () => {
           "toolwatch.registered_path": "/places",
         },
       });
-      const end = (result) => {
+      try {
+        const result = await tool.execute(input);
         span.setAttributes({ "toolwatch.outcome": "ok", "toolwatch.validation": "passed", "toolwatch.result.size": 24 });
-        span.end();
         return result;
-      };
-      const result = tool.execute(input);
-      return result instanceof Promise ? result.then(end) : end(result);
+      } catch (error) {
+        span.setAttributes({ "toolwatch.outcome": "thrown", "toolwatch.validation": "passed", "error.type": error.name });
+        span.recordException(error);
+        span.setStatus({ code: SpanStatusCode.ERROR });
+        throw error;
+      } finally {
+        span.end();
+      }
     },
   });
-  return { wrap, flush: () => provider.forceFlush() };
+  return { wrap, prepare: wrap, flush: () => provider.forceFlush() };
 };

@@ -1,173 +1,177 @@
-// Measures the Toolwatch script beside OpenTelemetry's web SDK in one Chromium, on loopback.
+// Measures the Toolwatch script beside OpenTelemetry's web SDK in Chromium, on loopback.
+// It needs a current build of the collector: TOOLWATCH_BIN, or else target/debug/toolwatch.
 //
 //   npm start --prefix tests/bench/sdk [-- --quick]
 
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import puppeteer from "puppeteer-core";
-import { program } from "../../e2e/support/process.mjs";
+import { chromiumPath, serveSite } from "../../e2e/support/browser.mjs";
+import { startCollector } from "../../e2e/support/collector.mjs";
 
 const quick = process.argv.includes("--quick");
-const RUNS = quick ? 3 : 9;
-const TURNS = quick ? 3 : 10;
-const CALLS_A_TURN = 2000;
-const MOST_REQUESTS_A_TURN = 100;
+/** Visits for each SDK. All of a round's visits run side by side, since a shared machine's speed drifts. */
+const [ROUNDS, VISITS_A_ROUND] = quick ? [1, 1] : [2, 3];
+const CALLS = quick ? 4 : 20;
+const CALL_GAP_MS = 3000;
+/** The peer holds a span for five seconds. */
+const LAST_EXPORT_MS = 6000;
+const COMPRESS = { br: brotliCompressSync, gzip: (text) => gzipSync(text, { level: 9 }) };
+
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const read = (path) => readFileSync(here(path), "utf8");
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** Chromium reads CPU time in steps of 10 ms, which a mean evens out and a median would keep. */
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
-const peer = await build({ entryPoints: [here("opentelemetry.mjs")], bundle: true, minify: true, write: false });
-const toolwatch = (worker) => ({
+const peerBundle = await build({ entryPoints: [here("opentelemetry.mjs")], bundle: true, minify: true, write: false });
+const TOOLWATCH = {
   script: read("../../../collector/assets/sdk/sdk.js"),
-  start: `Toolwatch.init({ endpoint: location.origin, app: "shop", release: "1.4.2", environment: "production", worker: ${worker} })`,
-});
-const TOOLWATCH = toolwatch(undefined);
-const PEER = { script: peer.outputFiles[0].text, start: "startPeer()" };
-const UNMONITORED = { script: "", start: "{ wrap: (tool) => tool, flush() {} }" };
+  start: `{ ...Toolwatch.init({ app: "shop", release: "1.4.2", environment: "production" }), prepare: (tool) => tool }`,
+};
+const PEER = { script: peerBundle.outputFiles[0].text, start: "startPeer()" };
+const UNMONITORED = { script: "", start: "{ prepare: (tool) => tool }" };
 
-const received = { bytes: 0, calls: 0 };
-const server = createServer(async (request, response) => {
-  const body = await buffer(request);
-  received.bytes += body.length;
-  received.calls += body.toString("latin1").split("execute_tool save_").length - 1;
-  response.writeHead(200, { "content-type": "text/html" }).end();
-});
-await once(server.listen(0, "127.0.0.1"), "listening");
-
-// Puppeteer, because it can leave DevTools' network log off. That log copies every request body on the main thread.
+// Puppeteer, because it can leave DevTools' network log off. That log copies every request body.
 const browser = await puppeteer.launch({
   networkEnabled: false,
-  executablePath: process.env.TOOLWATCH_CHROMIUM ?? program("chromium", "chromium-browser", "google-chrome"),
+  executablePath: chromiumPath(),
   args: ["--enable-features=WebMCP", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"]
     .concat(process.getuid() === 0 ? "--no-sandbox" : []),
 });
 
-/** Gives `work` a page in a new browser context, so that no compiled code is shared. */
-async function inNewPage(work) {
+/** The script's bytes as Chromium gets them from the collector, and the peer's in the same encoding at its best level. */
+async function download() {
+  const collector = await startCollector();
+  const page = await browser.newPage();
+  try {
+    await page.goto(`${collector.ingest}/sdk.js`);
+    const served = await page.evaluate(async () => {
+      const response = await fetch(location.href);
+      const [{ encodedBodySize }] = performance.getEntriesByType("navigation");
+      return { text: await response.text(), encoding: response.headers.get("content-encoding"), bytes: encodedBodySize };
+    });
+    assert.ok(served.text === TOOLWATCH.script, "the collector holds an older script: build it again");
+    return [`download, ${served.encoding} (bytes)`, [[served.bytes, COMPRESS[served.encoding](PEER.script).length]]];
+  } finally {
+    await page.close();
+    await collector.stop();
+  }
+}
+
+/** A blank page in a process of its own, so that no compiled code is shared, and a site that monitors its tools with `sdk`. */
+async function prepareVisit(sdk) {
+  const sent = { requests: 0, bytes: 0, calls: 0 };
+  const file = (type, text) => (_, response) => response.setHeader("content-type", type).end(text);
+  const site = await serveSite({
+    "/blank": file("text/html", "<p>blank"),
+    "/places": file("text/html", `<script src="/sdk.js"></script><script>sdk = ${sdk.start}</script><script src="/tools.js"></script>`),
+    "/sdk.js": file("text/javascript", sdk.script),
+    "/tools.js": file("text/javascript", read("workload.js")),
+    async "/v1/traces"(request, response) {
+      const body = await buffer(request);
+      sent.requests++;
+      sent.bytes += body.length;
+      sent.calls += body.toString("latin1").split("execute_tool save_").length - 1;
+      response.end();
+    },
+  });
   const context = await browser.createBrowserContext();
   const page = await context.newPage();
-  await page.goto(`http://127.0.0.1:${server.address().port}/places`);
-  await page.evaluate(read("workload.js"));
+  await page.goto(`${site.url}/blank`);
   const devtools = await page.createCDPSession();
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const metric = async (name) => (await devtools.send("Performance.getMetrics")).metrics.find((entry) => entry.name === name).value;
-  try {
-    return await work({ page, devtools, metric });
-  } finally {
-    await context.close();
-  }
-}
-
-/** Milliseconds to compile and run the script and start the SDK, and then to run `more`. */
-const load = (page, { script, start }, more = "") =>
-  page.evaluate((text) => {
-    const began = performance.now();
-    document.head.append(Object.assign(document.createElement("script"), { text }));
-    return performance.now() - began;
-  }, `${script};globalThis.sdk = ${start};${more}`);
-
-/** Gives `work` a page whose `kind` of tools `sdk` monitors, and a function that calls them and returns the bytes sent. */
-const withTools = (sdk, kind, work) =>
-  inNewPage(async ({ page, ...rest }) => {
-    await load(page, sdk, `useTools("${kind}")`);
-    await page.evaluate(() => globalThis.sdk.flush());
-    const makeCalls = async (count, batch) => {
-      Object.assign(received, { bytes: 0, calls: 0 });
-      await page.evaluate((args) => globalThis.makeCalls(...args), [count, batch]);
-      if (sdk !== UNMONITORED && received.calls !== count) throw new Error(`${received.calls} of ${count} calls arrived`);
-      return received.bytes;
-    };
-    return work({ makeCalls, page, ...rest });
-  });
-
-/**
- * Microseconds a call that `ours` and the peer add. The pages take short turns, since a shared machine's speed drifts.
- * `TaskDuration` is the main thread's time, and `ProcessTime` that of all the page's threads.
- */
-async function timePerCall(kind, batch, { ours = TOOLWATCH, clock = "TaskDuration", warm = true } = {}) {
-  const [turns, calls] = warm ? [TURNS, Math.min(CALLS_A_TURN, MOST_REQUESTS_A_TURN * batch)] : [1, 10];
-  const timeAll = async (pages) => {
-    if (warm) for (const { makeCalls } of pages) await makeCalls(calls, batch);
-    const readAll = () => Promise.all(pages.map(({ metric }) => metric(clock)));
-    const before = await readAll();
-    for (let turn = 0; turn < turns; turn++) {
-      for (const { makeCalls } of pages) await makeCalls(calls, batch);
-    }
-    return (await readAll()).map((after, index) => ((after - before[index]) * 1e6) / (turns * calls));
+  await devtools.send("Performance.enable");
+  return {
+    page,
+    sent,
+    load: () => page.goto(`${site.url}/places`),
+    /** Milliseconds that all threads of the page's process have run. */
+    cpu: async () => (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ProcessTime").value * 1000,
+    async heapKiB() {
+      await devtools.send("HeapProfiler.collectGarbage");
+      return (await devtools.send("Runtime.getHeapUsage")).usedSize / 1024;
+    },
+    close: () => context.close().then(site.stop),
   };
-  const open = ([sdk, ...others], pages = []) => (sdk ? withTools(sdk, kind, (page) => open(others, [...pages, page])) : timeAll(pages));
-  const [unmonitored, ...monitored] = await open([UNMONITORED, ours, PEER]);
-  return monitored.map((time) => time - unmonitored);
 }
 
-const wireBytes = (batch) => (sdk) => withTools(sdk, "sync", async ({ makeCalls }) => (await makeCalls(100, batch)) / 100);
+async function measureVisit(sdk, { page, sent, load, cpu, heapKiB }) {
+  const atStart = await cpu();
+  await load();
+  await sleep(CALL_GAP_MS);
+  const loaded = { cpu: await cpu(), bytes: sent.bytes };
+  for (let number = 0; number < CALLS; number++) {
+    await Promise.all([page.evaluate((number) => globalThis.callTool(number), number), sleep(CALL_GAP_MS)]);
+  }
+  await sleep(LAST_EXPORT_MS - CALL_GAP_MS);
+  const atEnd = await cpu();
+  assert.equal(sent.calls, sdk === UNMONITORED ? 0 : CALLS, "not every call arrived");
+  return {
+    visitCpu: atEnd - atStart,
+    loadCpu: loaded.cpu - atStart,
+    callCpu: (atEnd - loaded.cpu) / CALLS,
+    heap: await heapKiB(),
+    requests: sent.requests,
+    bytes: sent.bytes,
+    callBytes: (sent.bytes - loaded.bytes) / CALLS,
+  };
+}
 
-const startUp = (more) => (sdk) =>
-  inNewPage(async ({ page, devtools }) => {
-    await sleep(500); // A new renderer is still busy starting.
-    await devtools.send("Emulation.setCPUThrottlingRate", { rate: 12 });
-    return load(page, sdk, more);
-  });
+/** Gives a list of `[unmonitored, ours, peer]`. The visits are staggered, so that their calls take turns. */
+async function measureRound() {
+  const sdks = Array.from({ length: VISITS_A_ROUND }, () => [UNMONITORED, TOOLWATCH, PEER]).flat();
+  const visits = [];
+  for (const sdk of sdks) visits.push(await prepareVisit(sdk));
+  await sleep(2000); // A new process is still busy starting.
+  const results = await Promise.all(sdks.map((sdk, index) => sleep((index * CALL_GAP_MS) / sdks.length).then(() => measureVisit(sdk, visits[index]))));
+  await Promise.all(visits.map((visit) => visit.close()));
+  return Array.from({ length: VISITS_A_ROUND }, () => results.splice(0, 3));
+}
 
-/** Gives `work` a function that makes calls, and returns the KiB then in use on the heaps of the page and its workers. */
-const withHeap = (work) => (sdk) =>
-  withTools(sdk, "mixed", ({ makeCalls, page, devtools }) =>
-    work(async (count) => {
-      await makeCalls(count, 500);
-      let bytes = 0;
-      for (const session of [devtools, ...page.workers().map((worker) => worker.client)]) {
-        await session.send("HeapProfiler.collectGarbage");
-        bytes += (await session.send("Runtime.getHeapUsage")).usedSize;
-      }
-      return bytes / 1024;
-    }),
-  );
+async function heapGrowth(sdk, early, late) {
+  const { page, sent, load, heapKiB, close } = await prepareVisit(sdk);
+  await load();
+  const heapAfter = (count) => page.evaluate((count) => globalThis.callOften(count), count).then(heapKiB);
+  const before = await heapAfter(early);
+  const growth = (await heapAfter(late - early)) - before;
+  assert.equal(sent.calls, late, "not every call arrived");
+  await close();
+  return growth;
+}
 
-const heapGrowth = withHeap(async (heapAfter) => {
-  const early = await heapAfter(10_000);
-  return (await heapAfter(90_000)) - early;
-});
-
-const inTurn = (measure) => async () => [await measure(TOOLWATCH), await measure(PEER)];
-
-/** Each measure gives our figure and the peer's. */
-const MEASURES = [
-  ["download, gzip -9 (bytes)", 1, inTurn(({ script }) => execFileSync("gzip", ["-9"], { input: script }).length)],
-  ["main-thread CPU a call with export: one synchronous tool (µs)", RUNS, () => timePerCall("sync", 500)],
-  ["the same, one tool that awaits (µs)", RUNS, () => timePerCall("async", 500)],
-  ["the same, four tools that await, with varied results (µs)", RUNS, () => timePerCall("mixed", 500)],
-  ["one synchronous tool, flushed every 50 calls (µs)", RUNS, () => timePerCall("sync", 50)],
-  ["four tools, flushed every 50 calls (µs)", RUNS, () => timePerCall("mixed", 50)],
-  ["four tools, flushed after each call (µs)", RUNS, () => timePerCall("mixed", 1)],
-  ["the same, with no worker (µs)", RUNS, () => timePerCall("mixed", 1, { ours: toolwatch(false) })],
-  ["the same, with the worker, on all threads (µs)", RUNS, () => timePerCall("mixed", 1, { clock: "ProcessTime" })],
-  ["the same, on the main thread, a page's first 10 calls (µs)", RUNS, () => timePerCall("mixed", 1, { warm: false })],
-  ["bytes a call, batches of 1", 1, inTurn(wireBytes(1))],
-  ["bytes a call, batches of 50", 1, inTurn(wireBytes(50))],
-  ["start-up at 12x throttling (ms)", RUNS, inTurn(startUp())],
-  ["start-up and first call at 12x throttling (ms)", RUNS, inTurn(startUp(`useTools("sync"); callTool()`))],
-  ["heap after 10,000 calls (KiB)", 1, inTurn(withHeap((heapAfter) => heapAfter(10_000)))],
-  ["heap growth from 10,000 to 100,000 calls (KiB)", 1, inTurn(heapGrowth)],
-];
+/** Prints a row from pairs of our figure and the peer's. */
+function print(name, pairs, { ratio = true } = {}) {
+  const [ours, theirs] = [0, 1].map((side) => mean(pairs.map((pair) => pair[side])));
+  const ratios = pairs.map(([one, other]) => one / other);
+  const range = pairs.length > 1 ? `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}` : "";
+  console.log(`| ${name} | ${+ours.toFixed(1)} | ${+theirs.toFixed(1)} | ${ratio ? (ours / theirs).toFixed(2) : ""} | ${range} |`);
+}
 
 try {
-  console.log(`${await browser.version()}; times are medians of ${RUNS} runs.\n`);
+  console.log(`${await browser.version()}; means of ${ROUNDS * VISITS_A_ROUND} visits with 10 tools and ${CALLS} calls.\n`);
   console.log("| measure | Toolwatch | OpenTelemetry | ratio | least and greatest |\n| --- | --- | --- | --- | --- |");
-  for (const [name, runs, measure] of MEASURES) {
-    const samples = [];
-    while (samples.length < runs) samples.push(await measure());
-    const [ours, theirs] = [0, 1].map((side) => +median(samples.map((pair) => pair[side])).toFixed(1));
-    const ratios = samples.map((pair) => pair[0] / pair[1]);
-    const range = runs > 1 ? `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}` : "";
-    console.log(`| ${name} | ${ours} | ${theirs} | ${theirs > 0 && ours > 0 ? median(ratios).toFixed(2) : "-"} | ${range} |`);
+  print(...(await download()));
+
+  const visits = [];
+  for (let round = 0; round < ROUNDS; round++) visits.push(...(await measureRound()));
+  for (const [name, key] of [
+    ["CPU for the whole visit, all threads (ms)", "visitCpu"],
+    ["of that, loading and registering the tools (ms)", "loadCpu"],
+    ["of that, each call (ms)", "callCpu"],
+    ["JavaScript heap after the visit (KiB)", "heap"],
+    ["requests in the visit", "requests"],
+    ["bytes sent in the visit", "bytes"],
+    ["of that, for each call", "callBytes"],
+  ]) {
+    print(name, visits.map(([unmonitored, ...monitored]) => monitored.map((visit) => visit[key] - unmonitored[key])));
   }
+
+  const span = quick ? [1000, 5000] : [10_000, 100_000];
+  print(`heap growth from ${span.join(" to ")} calls (KiB)`, [[await heapGrowth(TOOLWATCH, ...span), await heapGrowth(PEER, ...span)]], { ratio: false });
 } finally {
   await browser.close();
-  server.close();
 }
