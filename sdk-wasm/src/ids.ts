@@ -1,4 +1,4 @@
-// Random ids. They are kept as numbers, since hex is slow to make and to read, and seldom needed.
+// Random ids: numbers for the core, and hex for `beforeSend` and storage.
 
 import type { Attributes, SpanRecord } from "./types.js";
 
@@ -13,20 +13,13 @@ export interface Span extends Pick<SpanRecord, "name" | "attributes" | "startTim
   events?: SpanEvent[];
 }
 
-const pool = new Int32Array(3000);
-let left = 0;
+const randomWords = (count: number): Ids => [...crypto.getRandomValues(new Int32Array(count))];
 
-/** They are drawn in bulk, since each draw costs about a microsecond. */
-const word = (): number => {
-  left ||= crypto.getRandomValues(pool).length;
-  return pool[--left]!;
-};
-
-export const randomIds = (): Ids => [word(), word(), word(), word(), word(), word()];
+export const randomIds = (): Ids => randomWords(6);
 
 export const hex = (words: Ids): string => words.map((word) => (word >>> 0).toString(16).padStart(8, "0")).join("");
 
-export const randomHex = (): string => hex([word(), word()]);
+export const randomHex = (): string => hex(randomWords(2));
 
 /** A span as `beforeSend` sees it and storage holds it. */
 export const recordOf = ({ name, attributes, startTime, endTime, ids }: Span): SpanRecord => ({

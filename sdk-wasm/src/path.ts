@@ -1,7 +1,5 @@
 // Where in the app the page is. For an app that routes by the hash, that is the hash's path.
 
-import { isString } from "./util.js";
-
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const LONG_RUN = /[\w-]{20,}/g;
 /** A word of a slug or of a camel-case name, a number, or something short such as `mp3` or `4k`. */
@@ -22,17 +20,8 @@ const masked = (path: string): string =>
 /** `/orders/7` for `#/orders/7?tab=2` or `#!/orders/7`. It is not masked. */
 export const hashPath = (): string | undefined => /^#!?(\/[^?&=#]*)/.exec(location.hash)?.[1];
 
-let address: unknown;
-let path: string;
-
-/** The path to record. It is kept while `document.URL` stays the same, which is ten times as quick to read. */
+/** The path to record. */
 export const pagePath = (): string => {
-  const current: unknown = document.URL;
-  // An element named "URL" hides that property.
-  if (current !== address || !isString(current)) {
-    address = current;
-    const route = hashPath();
-    path = route ? masked(route) : location.pathname;
-  }
-  return path;
+  const route = hashPath();
+  return route ? masked(route) : location.pathname;
 };

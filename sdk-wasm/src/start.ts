@@ -2,7 +2,7 @@
 
 import { attach, callOf } from "./calls/execute.js";
 import { watchPageErrors } from "./calls/page-errors.js";
-import { allRunning, end, freeze, wake } from "./calls/running.js";
+import { end, freeze, running, wake } from "./calls/running.js";
 import { addToolOptions, beforeSendHooks, config, debug, hasConsent, warn } from "./config.js";
 import { Fact } from "./core/facts.js";
 import { forgetWaitingJobs, setFallback, type LoadFallback } from "./core/loader.js";
@@ -23,12 +23,12 @@ const LISTING_TIMEOUT_MS = 250;
 const followPage = (): void => {
   const resume = () => {
     reopen();
-    allRunning().forEach(wake);
+    running.forEach(wake);
   };
   listen(window, "pagehide", (event: PageTransitionEvent) => {
     reportPage();
     concludeForms();
-    for (const call of allRunning()) {
+    for (const call of running) {
       if (event.persisted) freeze(call);
       // Most pages never leave the back/forward cache, so an unsaved call is given up now.
       if (!event.persisted || !call.leftInStorage) end(call, Fact.PageClosed);
@@ -36,7 +36,7 @@ const followPage = (): void => {
     close();
   });
   listen(document, "freeze", () => {
-    allRunning().forEach(freeze);
+    running.forEach(freeze);
     close(true);
   });
   listen(window, "pageshow", (event: PageTransitionEvent) => event.persisted && resume());

@@ -5,21 +5,16 @@ export const isObject = (value: unknown): value is Bag => typeof value === "obje
 export const isString = (value: unknown): value is string => typeof value === "string";
 export const isFunction = (value: unknown): value is (...args: unknown[]) => unknown => typeof value === "function";
 
-/**
- * Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it.
- * It passes on up to three arguments, so that what runs for every call need not allocate a closure.
- */
-export const attempt = ((work: (...args: unknown[]) => unknown, first: unknown, second: unknown, third: unknown) => {
+/** Runs `work`, and gives `undefined` if it throws. Every way from the page into the SDK goes through it. */
+export const attempt = <T, A extends unknown[]>(work: (...args: A) => T, ...args: A): T | undefined => {
   try {
-    return work(first, second, third);
+    return work(...args);
   } catch {
     return undefined;
   }
-}) as <T, A extends [unknown?, unknown?, unknown?]>(work: (...args: A) => T, ...args: A) => T | undefined;
+};
 
-const thenOf = (value: unknown) => (value as Bag | undefined)?.then;
-
-export const isThenable = (value: unknown): boolean => isFunction(attempt(thenOf, value));
+export const isThenable = (value: unknown): boolean => isFunction(attempt(() => (value as Bag | undefined)?.then));
 
 /**
  * Runs `work` outside the app's zone, where the page has zone.js. Angular waits for each timer and
@@ -36,8 +31,7 @@ export const parseJson = (text: unknown): unknown => attempt(JSON.parse, text as
 export const clip = (text: string, length: number): string =>
   text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, "") : text;
 
-export const byteLength = (text: string): number =>
-  /^[ -~]*$/.test(text) ? text.length : new TextEncoder().encode(text).length;
+export const byteLength = (text: string): number => new TextEncoder().encode(text).length;
 
 /** Listens in the capture phase, so that the page cannot stop the event first. */
 export const listen = <E extends Event>(target: unknown, type: string, listener: (event: E) => unknown): void => {

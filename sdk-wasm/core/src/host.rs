@@ -64,7 +64,7 @@ pub enum Dialect {
 pub struct Record {
     /// The start and the end, in milliseconds since the epoch.
     pub times: [f64; 2],
-    /// A string, or `NONE` for the name of the record before.
+    /// A string.
     pub name: Ref,
     /// An object.
     pub attributes: Ref,
@@ -75,17 +75,6 @@ pub struct Record {
     /// Four words of the trace id, two of the span id and two of its parent's, most significant first.
     /// With no parent, the last two are 0.
     pub ids: [u32; 8],
-}
-
-/// An object's members, and which of them need not be encoded again.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Members {
-    /// An array of the first key, its value, the second key, and so on.
-    pub list: Ref,
-    /// Bit n is set if the n-th member has the key and the value of the last n-th member
-    /// that was asked about in this request. A host may always answer 0.
-    pub repeated: u32,
 }
 
 /// The owner of the values: JavaScript in a page, `serde_json` in tests.
@@ -101,16 +90,14 @@ pub trait Host {
     fn number(&self, value: Ref) -> f64;
     /// An array's length, or a string's in code points.
     fn size(&self, value: Ref) -> u32;
-    /// An array's item.
+    /// An array's item, or `NONE`.
     fn item(&self, array: Ref, index: u32) -> Ref;
     /// An array of an object's keys.
     fn keys(&self, object: Ref) -> Ref;
-    /// An object's own member, or `NONE`.
+    /// An object's own member; `NONE` if it has none, or is no object.
     fn get(&self, object: Ref, key: Ref) -> Ref;
     /// An item of an array of records.
     fn record(&self, records: Ref, index: u32) -> Record;
-    /// An object's members, for encoding. The list is good until this is asked again.
-    fn members(&self, object: Ref) -> Members;
     /// Whether two values that are neither arrays nor objects are equal.
     fn same(&self, left: Ref, right: Ref) -> bool;
     /// Whether a regular expression matches somewhere in a string.

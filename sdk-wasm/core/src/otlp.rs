@@ -1,7 +1,7 @@
 //! Records as an OTLP `ExportTraceServiceRequest` in protobuf.
 
 use crate::decimal::is_whole;
-use crate::host::{Members, Record};
+use crate::host::Record;
 use crate::{Host, Ref, word};
 
 const VARINT: u8 = 0;
@@ -40,7 +40,7 @@ const DOUBLE_VALUE: u8 = tag(4, FIXED64);
 const KIND_INTERNAL: u64 = 1;
 const CODE_ERROR: u64 = 2;
 
-/// The widest single write, so that a span that was cut at the buffer's end is seen not to fit.
+/// Room for the outer lengths to grow. It also shows that text which was cut at the buffer's end did not fit.
 const SLACK: usize = 8;
 const LARGEST_EXACT_INTEGER: f64 = 9_007_199_254_740_991.0;
 
@@ -59,13 +59,13 @@ pub struct Encoded {
 /// `buffer` must be under 2 MiB. `resource` is an object of attributes.
 pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffer: &mut [u8]) -> Encoded {
     let capacity = buffer.len();
-    let mut out = Writer { host, buffer, at: 0, name: (0, 0), written: [(0, 0); 32] };
-    let request = out.open_wide(REQUEST_RESOURCE_SPANS);
-    let header = out.open_wide(RESOURCE);
+    let mut out = Writer { host, buffer, at: 0 };
+    let request = out.open(REQUEST_RESOURCE_SPANS);
+    let header = out.open(RESOURCE);
     out.attributes(RESOURCE_ATTRIBUTE, resource);
-    out.close_wide(header);
+    out.close(header);
 
-    let scope = out.open_wide(SCOPE_SPANS);
+    let scope = out.open(SCOPE_SPANS);
     let waiting = host.size(records);
     let mut count = 0;
     while count < waiting {
@@ -78,8 +78,8 @@ pub fn encode(host: &impl Host, resource: Ref, records: Ref, limit: usize, buffe
         }
         count += 1;
     }
-    out.close_wide(scope);
-    out.close_wide(request);
+    out.close(scope);
+    out.close(request);
     Encoded { records: count, bytes: out.at }
 }
 
@@ -88,27 +88,17 @@ struct Writer<'a, H> {
     host: &'a H,
     buffer: &'a mut [u8],
     at: usize,
-    /// Where the last name that was written lies.
-    name: (usize, usize),
-    /// Where the last n-th attribute lies, without its tag. Most recur in the next span, and are copied.
-    written: [(usize, usize); 32],
 }
 
 impl<H: Host> Writer<'_, H> {
     fn span(&mut self, record: &Record) {
-        let span = self.open_wide(SPAN);
+        let span = self.open(SPAN);
         self.id(SPAN_TRACE_ID, &record.ids[..4]);
         self.id(SPAN_ID, &record.ids[4..6]);
         if record.ids[6] | record.ids[7] != 0 {
             self.id(SPAN_PARENT_ID, &record.ids[6..]);
         }
-        if record.name.exists() {
-            self.name.0 = self.at;
-            self.text(SPAN_NAME, record.name);
-            self.name.1 = self.at;
-        } else {
-            self.copy(self.name.0, self.name.1);
-        }
+        self.text(SPAN_NAME, record.name);
         self.integer(SPAN_KIND, KIND_INTERNAL);
         self.time(SPAN_START, record.times[0]);
         self.time(SPAN_END, record.times[1]);
@@ -123,35 +113,25 @@ impl<H: Host> Writer<'_, H> {
             self.integer(STATUS_CODE, CODE_ERROR);
             self.close(status);
         }
-        self.close_wide(span);
+        self.close(span);
     }
 
     fn event(&mut self, event: Ref, span_start: f64) {
         let host = self.host;
-        let start = self.open_wide(SPAN_EVENT);
+        let start = self.open(SPAN_EVENT);
         self.time(EVENT_TIME, span_start + host.number(host.item(event, 0)));
         self.text(EVENT_NAME, host.item(event, 1));
         self.attributes(EVENT_ATTRIBUTE, host.item(event, 2));
-        self.close_wide(start);
+        self.close(start);
     }
 
     /// Members that are not strings, numbers or booleans are left out.
     fn attributes(&mut self, tag: u8, object: Ref) {
         let host = self.host;
-        let Members { list, mut repeated } = host.members(object);
-        for index in 0..host.size(list) / 2 {
-            let start = self.at + 1;
-            match self.written.get(index as usize) {
-                Some(&(from, to)) if repeated & 1 != 0 && from < to => {
-                    self.byte(tag);
-                    self.copy(from, to);
-                }
-                _ => self.attribute(tag, host.item(list, 2 * index), host.item(list, 2 * index + 1)),
-            }
-            if let Some(place) = self.written.get_mut(index as usize) {
-                *place = (start, self.at);
-            }
-            repeated >>= 1;
+        let keys = host.keys(object);
+        for index in 0..host.size(keys) {
+            let key = host.item(keys, index);
+            self.attribute(tag, key, host.get(object, key));
         }
     }
 
@@ -176,15 +156,6 @@ impl<H: Host> Writer<'_, H> {
         }
         self.close(any);
         self.close(pair);
-    }
-
-    /// Appends earlier bytes.
-    fn copy(&mut self, from: usize, to: usize) {
-        let length = self.buffer.len();
-        if from <= to && to <= length && self.at <= length - (to - from) {
-            self.buffer.copy_within(from..to, self.at);
-        }
-        self.at += to - from;
     }
 
     fn text(&mut self, tag: u8, text: Ref) {
@@ -246,28 +217,11 @@ impl<H: Host> Writer<'_, H> {
     fn close(&mut self, start: usize) {
         let length = self.at - start;
         let extra = usize::from(length >= 1 << 7) + usize::from(length >= 1 << 14);
-        if extra > 0 {
-            self.at = start + extra;
-            self.copy(start, start + length);
+        if let Some(field) = self.buffer.get_mut(start..self.at + extra) {
+            field.copy_within(..length, extra);
         }
         self.at = start - 1;
         self.varint(length as u64);
-        self.at += length;
-    }
-
-    /// Starts a long field. Protobuf lets a length be padded, so with three bytes kept nothing has to move.
-    fn open_wide(&mut self, tag: u8) -> usize {
-        self.open(tag);
-        self.at += 2;
-        self.at
-    }
-
-    fn close_wide(&mut self, start: usize) {
-        let length = self.at - start;
-        self.at = start - 3;
-        self.byte(length as u8 | 128);
-        self.byte((length >> 7) as u8 | 128);
-        self.byte((length >> 14) as u8);
         self.at += length;
     }
 

@@ -4,23 +4,23 @@
 
 use core::mem::MaybeUninit;
 
-use crate::host::{Dialect, Members, Record};
+use crate::host::{Dialect, Record};
 use crate::{Host, Ref, Verdict, otlp, outcome, schema, word};
 
 // SAFETY: where an import returns an enum, the shell gives only the numbers of its variants.
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
-    fn write_members(object: Ref, into: *mut Members);
+    safe fn kind(value: Ref) -> Ref;
     safe fn number(value: Ref) -> f64;
     safe fn size(value: Ref) -> u32;
-    safe fn item(array: Ref, index: Ref) -> Ref;
-    safe fn keys(object: Ref, _: Ref) -> Ref;
+    safe fn item(array: Ref, index: u32) -> Ref;
+    safe fn keys(object: Ref) -> Ref;
     safe fn get(object: Ref, key: Ref) -> Ref;
     safe fn same(left: Ref, right: Ref) -> u32;
     safe fn matches(pattern: Ref, text: Ref) -> Verdict;
     safe fn has_format(format: Ref, text: Ref) -> Verdict;
     safe fn dialect(address: Ref) -> Dialect;
-    safe fn resolve(schema: Ref, _: Ref) -> Ref;
+    safe fn resolve(schema: Ref) -> Ref;
     safe fn parse_member(object: Ref, key: Ref) -> Ref;
     safe fn blame(keyword: Ref);
     safe fn blame_within(key: Ref, index: u32);
@@ -29,81 +29,30 @@ unsafe extern "C" {
     fn write_record(records: Ref, index: u32, into: *mut Record);
 }
 
-/// Calls into JavaScript are most of the core's time, so it avoids them in two ways. A handle holds
-/// its value's kind above its index, and above that its size or its number, where that is small.
-/// And the first handles are given to words and to the parts of schemas, which never change, so what
-/// was asked about them is remembered. A string that spells a word always has that word's index.
+/// The page's JavaScript. A string that spells a word always has that word's handle.
 struct Page;
-
-const KIND_SHIFT: u32 = 21;
-const SMALL_SHIFT: u32 = 24;
-const LASTING_HANDLES: u32 = 4096;
-
-/// A hash table of questions, as two handles, and their answers. A free slot starts with `NONE`.
-static mut ANSWERS: [[Ref; 4]; SLOTS as usize] = [[Ref::NONE; 4]; SLOTS as usize];
-const SLOTS: u32 = 8192;
-const PROBES: u32 = 8;
-
-fn lasts(handle: Ref) -> bool {
-    handle.0 % (1 << KIND_SHIFT) < LASTING_HANDLES
-}
-
-/// `ask(value, detail)`, or `NONE` if the value is not of this `kind`. The kind and the detail
-/// together tell the questions apart.
-#[inline(never)]
-fn remembered(kind: Ref, ask: extern "C" fn(Ref, Ref) -> Ref, value: Ref, detail: Ref) -> Ref {
-    if Page.kind(value) != kind {
-        return Ref::NONE;
-    }
-    if lasts(value) && lasts(detail) {
-        for probe in 0..PROBES {
-            let index = value.0.wrapping_mul(61).wrapping_add(detail.0 + probe * 5) % SLOTS;
-            // SAFETY: the module has one thread, and the shell lets no import start another validation.
-            let slot = unsafe { &mut ANSWERS[index as usize] };
-            if !slot[0].exists() {
-                let answer = ask(value, detail);
-                // Once the lasting handles are used up, a part of a schema gets one that is soon reused.
-                if lasts(answer) {
-                    [slot[0], slot[1], slot[2]] = [value, detail, answer];
-                }
-                return answer;
-            }
-            if slot[0] == value && slot[1] == detail {
-                return slot[2];
-            }
-        }
-    }
-    ask(value, detail)
-}
 
 impl Host for Page {
     fn kind(&self, value: Ref) -> Ref {
-        Ref(value.0 >> KIND_SHIFT & 7)
+        kind(value)
     }
     fn word(&self, value: Ref) -> Ref {
-        let index = value.0 ^ word::STRING.0 << KIND_SHIFT;
-        if index as usize <= word::ALL.len() { Ref(index) } else { Ref::NONE }
+        if value.0 as usize <= word::ALL.len() { value } else { Ref::NONE }
     }
     fn number(&self, value: Ref) -> f64 {
-        match value.0 >> SMALL_SHIFT {
-            0 => number(value),
-            small => small.into(),
-        }
+        number(value)
     }
     fn size(&self, value: Ref) -> u32 {
-        match value.0 >> SMALL_SHIFT {
-            0 => size(value),
-            length => length,
-        }
+        size(value)
     }
     fn item(&self, array: Ref, index: u32) -> Ref {
-        remembered(word::ARRAY, item, array, Ref(index))
+        item(array, index)
     }
     fn keys(&self, object: Ref) -> Ref {
-        remembered(word::OBJECT, keys, object, Ref::NONE)
+        keys(object)
     }
     fn get(&self, object: Ref, key: Ref) -> Ref {
-        remembered(word::OBJECT, get, object, key)
+        get(object, key)
     }
     fn record(&self, records: Ref, index: u32) -> Record {
         let mut record = MaybeUninit::uninit();
@@ -113,16 +62,8 @@ impl Host for Page {
             record.assume_init()
         }
     }
-    fn members(&self, object: Ref) -> Members {
-        let mut members = MaybeUninit::uninit();
-        // SAFETY: as for `record`.
-        unsafe {
-            write_members(object, members.as_mut_ptr());
-            members.assume_init()
-        }
-    }
     fn same(&self, left: Ref, right: Ref) -> bool {
-        left == right || same(left, right) != 0
+        same(left, right) != 0
     }
     fn matches(&self, pattern: Ref, text: Ref) -> Verdict {
         matches(pattern, text)
@@ -134,8 +75,7 @@ impl Host for Page {
         dialect(address)
     }
     fn resolve(&self, schema: Ref) -> Ref {
-        // No key has this handle: it is past the words, and lacks a string's kind.
-        remembered(word::OBJECT, resolve, schema, Ref(LASTING_HANDLES - 1))
+        resolve(schema)
     }
     fn parse_member(&self, object: Ref, key: Ref) -> Ref {
         parse_member(object, key)

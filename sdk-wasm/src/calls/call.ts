@@ -7,7 +7,6 @@ import { getCore } from "../core/loader.js";
 import { rewound, uptime } from "../delivery/clock.js";
 import { hex, randomIds, type Ids, type SpanEvent } from "../ids.js";
 import { pagePath } from "../path.js";
-import type { CancelTimer } from "../timers.js";
 import type { Attributes, Call, ToolOptions } from "../types.js";
 import { attempt } from "../util.js";
 import { capture } from "./capture.js";
@@ -39,14 +38,13 @@ export interface ActiveCall {
   /** What was known at the start, and what the app has said since. */
   facts: number;
   why?: string;
-  validation: Validation | undefined;
+  validation?: Validation;
   inputCopy?: unknown;
   inner?: Inner;
   pageErrors?: SpanEvent[];
   ended: boolean;
   /** Unknown until the core has decided the outcome. */
-  missed: boolean | undefined;
-  cancelTimer?: CancelTimer;
+  missed?: boolean;
   /** While the page is frozen: the wall clock and the call's age when it froze. */
   asleep?: [wall: number, elapsed: number];
   /** Whether another page can report the call if this one, frozen, never wakes. */
@@ -88,17 +86,12 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
   const started = uptime();
   const options = optionsOf(tool);
   const deadline = +(options.deadlineMs ?? config.deadlineMs ?? DEFAULT_DEADLINE_MS);
-  // Both objects have from the start what every call gets later: adding a member costs an allocation.
   const attributes: Attributes = {
     "gen_ai.operation.name": "execute_tool",
     "gen_ai.tool.name": tool.name,
     "url.path": pagePath(),
     "user.id": config.user ?? undefined,
     "toolwatch.registered_path": tool.path,
-    "session.id": undefined,
-    "toolwatch.outcome": undefined,
-    "toolwatch.validation": undefined,
-    "toolwatch.result.size": undefined,
   };
   const call: ActiveCall = {
     tool,
@@ -112,8 +105,6 @@ export const begin = (tool: Tool, input?: unknown, context?: unknown): ActiveCal
     rewound: rewound(startTime, started),
     attributes,
     facts: 0,
-    validation: undefined,
-    missed: undefined,
     ended: false,
   };
   if (call.deadline !== DEFAULT_DEADLINE_MS) attributes["toolwatch.deadline_ms"] = call.deadline;

@@ -4,7 +4,7 @@ import { hasConsent } from "../config.js";
 import type { Call } from "../types.js";
 import { attempt, isThenable } from "../util.js";
 import { begin, handleOf, signalOf, type ActiveCall } from "./call.js";
-import { allRunning, follow, remember, runningWith, settle, wait } from "./running.js";
+import { follow, remember, running, runningWith, settle, wait } from "./running.js";
 import type { Tool } from "./tool.js";
 
 export type Execute = (...args: unknown[]) => unknown;
@@ -49,7 +49,7 @@ export const monitor = (execute: Execute, tool: Tool, receiver: (self: unknown) 
 };
 
 /** Every call that has not ended. */
-export const activeCalls = (): ActiveCall[] => (current ? [current, ...allRunning()] : [...allRunning()]);
+export const activeCalls = (): ActiveCall[] => (current ? [current, ...running] : [...running]);
 
 const lookUp = (key: unknown): ActiveCall | undefined => {
   const isCurrent = key && (key === current?.input || key === current?.signal);

@@ -2,9 +2,7 @@
 //
 // - The first event to end a call decides its outcome, and it has exactly one span.
 // - A call that missed its deadline and then settles adds a late result.
-// - To *file* a waiting call is to give it a timer and its entries in `running` and `byKey`. That
-//   costs more than the rest of the call, and most settle with no use for it. So the newest is filed
-//   only when another begins, `callOf` looks for one, the page changes state or a deadline comes.
+// - Calls share the timer for their deadlines, so that one which ends in time wakes the page no more.
 
 import { Fact } from "../core/facts.js";
 import { getCore } from "../core/loader.js";
@@ -22,64 +20,49 @@ import { isGone } from "./tool.js";
 /** Browsers evict a page from the back/forward cache within about this time. */
 const LONGEST_FREEZE_MS = 600_000;
 
-/** The filed calls that have not ended. */
-const running = new Set<ActiveCall>();
+/** The calls that have returned a promise and have not ended. */
+export const running = new Set<ActiveCall>();
 const byKey = new WeakMap<object, ActiveCall>();
-let unfiled: ActiveCall | undefined;
-/** The `uptime()` by which a timer will have filed it. Calls share that timer, and none clears it. */
-let filedBy = Infinity;
+/** The `uptime()` at which a timer will look at the deadlines. */
+let nextCheck = Infinity;
 
 export const remember = (call: ActiveCall, keys: unknown[]): void => {
   for (const key of keys) if (isObject(key)) byKey.set(key, call);
 };
 
-const file = (next?: ActiveCall): void => {
-  const call = unfiled;
-  unfiled = next;
-  if (!call) return;
-  remember(call, [call.input, call.signal]);
-  if (call.ended) return;
-  running.add(call);
-  attempt(arm, call, Fact.TimedOut);
-};
-
-/** Also stops relying on the shared timer, which a frozen page may hold back. */
-export const allRunning = (): Set<ActiveCall> => {
-  filedBy = Infinity;
-  file();
-  return running;
-};
-
-/** Finds a waiting call by its input, its signal, or a key that was remembered for it. */
-export const runningWith = (key: unknown): ActiveCall | undefined => {
-  file();
-  return byKey.get(key as object);
-};
+/** Finds a call by its input, its signal, or a key that was remembered for it. */
+export const runningWith = (key: unknown): ActiveCall | undefined => byKey.get(key as object);
 
 /** Starts watching for the deadline, the host's abort and the page's end. */
 export const wait = (call: ActiveCall): void => {
-  file(call);
-  const due = call.started + call.deadline;
-  if (call.deadline && due < filedBy) {
-    setTimer(allRunning, due - uptime());
-    filedBy = due;
-  }
   const { signal } = call;
+  running.add(call);
+  remember(call, [call.input, signal]);
+  watchDeadline(call);
   if (signal?.aborted) endAborted();
   else if (signal) outsideZone(() => signal.addEventListener?.("abort", endAborted));
 };
 
 /** One listener for all signals. It holds no call and is added to each only once, so it need not be removed. */
 const endAborted = (): void => {
-  for (const call of allRunning()) if (attempt(() => call.signal?.aborted)) end(call, Fact.Aborted);
+  for (const call of running) if (attempt(() => call.signal?.aborted)) end(call, Fact.Aborted);
 };
 
-/** Sets the deadline's timer, or if the deadline has passed ends the call because of `overdue`. */
-const arm = (call: ActiveCall, overdue: Fact): void => {
-  if (!call.deadline) return;
-  const left = call.deadline - elapsedOf(call);
-  if (left > 0) call.cancelTimer = setTimer(() => end(call, Fact.TimedOut), left);
-  else end(call, overdue);
+const watchDeadline = ({ started, deadline }: ActiveCall): void => {
+  if (!deadline || started + deadline >= nextCheck) return;
+  nextCheck = started + deadline;
+  setTimer(checkDeadlines, nextCheck - uptime());
+};
+
+const checkDeadlines = (): void => {
+  nextCheck = Infinity;
+  for (const call of running) if (!call.asleep) checkDeadline(call, Fact.TimedOut);
+};
+
+/** If the deadline has passed, ends the call because of `overdue`. */
+const checkDeadline = (call: ActiveCall, overdue: Fact): void => {
+  if (call.deadline && elapsedOf(call) >= call.deadline) end(call, overdue);
+  else watchDeadline(call);
 };
 
 /** Settles the call with `result`, and returns what the caller should get in its place. */
@@ -103,7 +86,6 @@ export const settle = (call: ActiveCall, value?: unknown, threw?: boolean, after
   const facts = call.facts | seen | (isGone(call.tool) ? Fact.Unregistered : 0);
   // The tool's own abort listener may have run before ours.
   finish(call, facts | (call.signal?.aborted ? Fact.Aborted : 0), elapsed);
-  if (call === unfiled) unfiled = undefined;
   // Without the core the outcome is not known yet, but only a call near its deadline can have missed.
   if (call.missed ?? (call.deadline && elapsed > call.deadline * 0.9)) reportLate(call, facts, elapsed);
 };
@@ -112,7 +94,7 @@ export const settle = (call: ActiveCall, value?: unknown, threw?: boolean, after
 export const end = (call: ActiveCall, event: Fact): void => {
   attempt(() => {
     wake(call);
-    finish(call, call.facts | event, Math.max(elapsedOf(call), event & Fact.TimedOut ? call.deadline : 0));
+    finish(call, call.facts | event, elapsedOf(call));
   });
 };
 
@@ -124,8 +106,7 @@ const finish = (call: ActiveCall, facts: number, elapsed: number): void => {
 
 const stop = (call: ActiveCall): void => {
   call.ended = true;
-  if (running.size) running.delete(call);
-  call.cancelTimer?.();
+  running.delete(call);
 };
 
 /**
@@ -138,7 +119,6 @@ export const freeze = (call: ActiveCall): void => {
   const left = call.deadline ? call.deadline - elapsed : LONGEST_FREEZE_MS;
   const core = getCore();
   if (left <= 0 || !core) return end(call, Fact.PageClosed);
-  call.cancelTimer?.();
   call.attributes["toolwatch.frozen"] = true;
   call.asleep = [Date.now(), elapsed];
   const entry = provisionalSpan(call, core, call.facts | Fact.PageClosed, elapsed);
@@ -153,5 +133,6 @@ export const wake = (call: ActiveCall): void => {
   call.started -= Math.max(0, Date.now() - wall - (elapsedOf(call) - elapsed));
   if (call.leftInStorage && !isObject(storage.read(hex(call.ids)))) return stop(call); // Another page has sent it.
   storage.remove(hex(call.ids));
-  arm(call, Fact.JustWoke);
+  nextCheck = Infinity; // The frozen page may have held the timer back.
+  checkDeadline(call, Fact.JustWoke);
 };

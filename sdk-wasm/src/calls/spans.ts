@@ -41,8 +41,7 @@ const spanOf = (call: ActiveCall, core: Core, facts: number, elapsed: number, at
     attributes["toolwatch.result.empty"] = undefined;
     if (call.why) attributes["exception.message"] = call.why;
   }
-  call.tool.spanName ??= `execute_tool ${call.tool.name}`;
-  const entry = span(call, call.tool.spanName, attributes, elapsed, call.ids);
+  const entry = span(call, `execute_tool ${call.tool.name}`, attributes, elapsed, call.ids);
   if (outcome !== "ok") entry.events = call.pageErrors;
   return entry;
 };

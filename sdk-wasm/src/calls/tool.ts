@@ -13,11 +13,8 @@ export interface Tool {
   signal?: AbortSignal;
   withdrawn?: boolean;
   options?: ToolOptions;
-  /** Kept, so that the text is not joined again for each call. */
-  spanName?: string;
 }
 
-export const optionsOf = (tool: Tool): ToolOptions =>
-  tool.options ? { ...tool.options, ...toolOptions.get(tool.name) } : (toolOptions.get(tool.name) ?? {});
+export const optionsOf = (tool: Tool): ToolOptions => ({ ...tool.options, ...toolOptions.get(tool.name) });
 
 export const isGone = (tool: Tool): boolean | undefined => tool.withdrawn || tool.signal?.aborted;

@@ -7,9 +7,6 @@
 /** Smaller differences are drift, or timers made coarse for privacy. */
 const JUMP_MS = 1000;
 
-/** Looking this up on the window takes longer than reading its time. */
-const { performance } = globalThis;
-
 export const uptime = (): number => performance.now();
 
 let offset = -Infinity;

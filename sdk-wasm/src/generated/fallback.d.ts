@@ -1,2 +1,2 @@
-// Generated from c89763b8ce2f by scripts/build-core.mjs. Do not edit.
+// Generated from 648f6013d3f7 by scripts/build-core.mjs. Do not edit.
 export const instantiate: import("../core/bridge.js").Instantiate;

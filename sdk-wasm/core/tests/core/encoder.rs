@@ -24,12 +24,8 @@ fn attributes() -> impl Strategy<Value = (Value, Vec<KeyValue>)> {
         (-(1i64 << 53) + 1..1 << 53).prop_map(|whole| (json!(whole), Any::IntValue(whole))),
         any::<i32>().prop_map(|whole| f64::from(whole) + 0.25).prop_map(|real| (json!(real), Any::DoubleValue(real))),
     ];
-    let any_member = (prop_oneof![".{1,9}", Just("error.type".to_owned())], value);
-    // The encoder copies an attribute that an earlier span had in the same place.
-    let recurring = (0..3usize, prop::sample::select(&[0, 9, 200, 17_000][..])).prop_map(|(key, length)| {
-        ("\0".repeat(key), (json!("y".repeat(length)), Any::StringValue("y".repeat(length))))
-    });
-    vec(prop_oneof![any_member, recurring], 0..6).prop_map(BTreeMap::from_iter).prop_map(|members: BTreeMap<_, _>| {
+    let member = (prop_oneof![".{1,9}", Just("error.type".to_owned())], value);
+    vec(member, 0..6).prop_map(BTreeMap::from_iter).prop_map(|members: BTreeMap<_, _>| {
         let object = members.iter().map(|(key, (value, _))| (key.clone(), value.clone())).collect();
         let pair =
             |(key, (_, value))| KeyValue { key, value: Some(AnyValue { value: Some(value) }), ..KeyValue::default() };
@@ -48,7 +44,7 @@ fn event() -> impl Strategy<Value = (Value, Event)> {
 fn record() -> impl Strategy<Value = (Value, Span)> {
     let ids = (any::<[u8; 16]>(), any::<[u8; 8]>(), any::<Option<[u8; 8]>>());
     let times = (1..4_000_000_000_000u64, 0..100_000_000u64);
-    (".{1,20}|same", ids, times, attributes(), vec(event(), 0..3)).prop_map(
+    (".{1,20}", ids, times, attributes(), vec(event(), 0..3)).prop_map(
         |(name, (trace, id, parent), (start_ms, micros), (object, attributes), events)| {
             let (held_events, mut events): (Vec<_>, Vec<_>) = events.into_iter().unzip();
             for event in &mut events {
@@ -108,8 +104,8 @@ proptest! {
         }
         if count < spans.len() {
             let room = if count == 0 { capacity } else { capacity.min(limit) };
-            let padding = 14 + spans[..=count].iter().map(|span| 2 + 2 * span.events.len()).sum::<usize>();
-            let size = request(&resource_attributes, &spans[..=count]).encoded_len() + padding;
+            let slack = 8;
+            let size = request(&resource_attributes, &spans[..=count]).encoded_len() + slack;
             prop_assert!(size > room, "one more would have fitted");
         }
     }

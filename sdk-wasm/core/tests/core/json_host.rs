@@ -2,17 +2,14 @@
 //! its one format is `digits`.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use serde_json::Value;
-use toolwatch_core::host::{Dialect, Members, Record};
+use toolwatch_core::host::{Dialect, Record};
 use toolwatch_core::{Host, Ref, Verdict, word};
 
 pub(crate) struct JsonHost {
     root: Value,
     values: RefCell<Vec<Value>>,
-    /// The last n-th member, for `Host::members`.
-    members: RefCell<BTreeMap<usize, (String, Value)>>,
     /// The keyword and the pointer.
     pub(crate) fault: RefCell<(String, String)>,
 }
@@ -22,7 +19,7 @@ impl JsonHost {
     pub(crate) fn new(root: &Value) -> JsonHost {
         let words = word::ALL.iter().map(|&word| Value::from(word));
         let values = RefCell::new([Value::Null].into_iter().chain(words).collect());
-        JsonHost { root: root.clone(), values, members: RefCell::default(), fault: RefCell::default() }
+        JsonHost { root: root.clone(), values, fault: RefCell::default() }
     }
 
     pub(crate) fn hold(&self, value: Option<&Value>) -> Ref {
@@ -83,25 +80,14 @@ impl Host for JsonHost {
     fn record(&self, records: Ref, index: u32) -> Record {
         let records = self.at(records);
         let record = &records[index as usize];
-        let same_name = index > 0 && records[index as usize - 1]["name"] == record["name"];
         Record {
             times: ["startTime", "endTime"].map(|key| record[key].as_f64().unwrap_or_default()),
             ids: serde_json::from_value(record["ids"].clone()).expect("eight words"),
-            name: self.hold(record.get("name").filter(|_| !same_name)),
+            name: self.hold(record.get("name")),
             attributes: self.hold(record.get("attributes")),
             error_type: self.hold(record["attributes"].get("error.type")),
             events: self.hold(record.get("events")),
         }
-    }
-
-    fn members(&self, object: Ref) -> Members {
-        let object = self.at(object).as_object().cloned().unwrap_or_default();
-        let list = object.clone().into_iter().flat_map(|(key, value)| [key.into(), value]).collect();
-        let mut members = self.members.borrow_mut();
-        let repeats = |(index, member): (usize, (String, Value))| {
-            u32::from(members.insert(index, member.clone()) == Some(member)) << index
-        };
-        Members { list: self.hold(Some(&list)), repeated: object.into_iter().take(32).enumerate().map(repeats).sum() }
     }
 
     fn same(&self, left: Ref, right: Ref) -> bool {
