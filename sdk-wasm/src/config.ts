@@ -1,5 +1,6 @@
 // The one configuration of this page's SDK, and what it says in the console.
 
+import { noteSampleRate } from "./sampling.js";
 import type { Options, ToolOptions } from "./types.js";
 
 export const DEFAULT_DEADLINE_MS = 10_000;
@@ -13,6 +14,7 @@ export const beforeSendHooks = new Set<NonNullable<Options["beforeSend"]>>();
 export const addToolOptions = (tools: Options["tools"]): void => {
   for (const [name, options] of Object.entries(tools ?? {})) {
     toolOptions.set(name, { ...toolOptions.get(name), ...options });
+    noteSampleRate(options.sampleRate);
   }
 };
 

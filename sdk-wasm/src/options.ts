@@ -31,7 +31,7 @@ export const readUser = (value: unknown): string | null => {
 };
 
 const numberUpTo = (most: number, wanted: string): Reader => (value, name) => {
-  if (value === null || value === "") return undefined;
+  if (value === null || (isString(value) && !value.trim())) return undefined;
   const number = Number(value);
   if (number >= 0 && number <= most) return number;
   warn(`${name} must be ${wanted}, so its default is used`);

@@ -13,6 +13,7 @@ import { announceAll, discover, isPatched, reportPage, scan } from "./hosts/disc
 import { concludeForms } from "./hosts/forms.js";
 import { finishListing } from "./hosts/listing.js";
 import { wrap } from "./hosts/patch.js";
+import { noteSampleRate } from "./sampling.js";
 import { SHARED, type Shared } from "./shared.js";
 import { atMost } from "./timers.js";
 import type { FlushResult, Options } from "./types.js";
@@ -96,11 +97,13 @@ const flushAll = async (): Promise<FlushResult> => {
 export const start = (options: Options, loadFallback: LoadFallback): void => {
   Object.assign(config, options);
   addToolOptions(options.tools);
+  noteSampleRate(options.sampleRate);
   if (options.beforeSend) beforeSendHooks.add(options.beforeSend);
   setFallback(loadFallback);
   const sdk: Shared = {
     join: (later) => join(later, sdk),
     wrap(tool, toolOptions) {
+      noteSampleRate(toolOptions?.sampleRate);
       attempt(scan);
       return (attempt(() => wrap(tool, toolOptions, isPatched())) ?? tool) as typeof tool;
     },

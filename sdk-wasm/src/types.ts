@@ -28,7 +28,7 @@ export interface ToolOptions {
   formats?: boolean;
   /** What to record of the arguments and the result: `true` for all, or top-level field names. */
   capture?: { arguments?: boolean | readonly string[]; result?: boolean | readonly string[] };
-  /** The share of `ok` calls to send, from 0 to 1. Default 1. */
+  /** The share of visits whose `ok` calls are sent, from 0 to 1. Default 1. */
   sampleRate?: number;
 }
 

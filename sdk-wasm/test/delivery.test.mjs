@@ -139,18 +139,6 @@ test("a fetch option that answers with only a status and plain headers is believ
   assert.equal((await page.evaluate(() => Toolwatch.flush())).pending, 0);
 });
 
-test("sampling thins only ok calls, and weighs those it keeps", async (t) => {
-  const { site, run } = await open(t, { init: () => ({ sampleRate: 0.25 }) });
-  await run(() => {
-    let turn = 0;
-    Math.random = () => (turn++ % 100) / 100;
-  });
-  await run(burst, [400, 30]);
-  const weights = (outcome) => site.calls().filter((call) => call.outcome === outcome).map((call) => call["toolwatch.sample_weight"]);
-  assert.deepEqual(weights("ok"), Array(100).fill(4));
-  assert.deepEqual(weights("returned_error"), Array(30).fill(undefined));
-});
-
 test("a clock that jumps leaves start times right and durations true", async (t) => {
   const HOUR = 3600_000;
   const { site, run } = await open(t);

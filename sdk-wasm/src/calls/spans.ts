@@ -8,12 +8,10 @@ import { countDrop, entryOf, type Entry } from "../delivery/queue.js";
 import { admit, submit } from "../delivery/record.js";
 import { sessionId } from "../delivery/storage.js";
 import { randomIds, type Ids } from "../ids.js";
+import { sample, visitAttributes } from "../sampling.js";
 import type { Attributes, Outcome } from "../types.js";
 import { markArguments } from "./arguments.js";
 import { checksFormats, type ActiveCall } from "./call.js";
-
-/** The collector caps a weight at 1,000. */
-const LEAST_SAMPLE_RATE = 0.001;
 
 const decide = (call: ActiveCall, core: Core, facts: number, elapsed: number, deadline: number): Outcome => {
   call.validation ??= call.inputCopy === undefined ? UNCHECKED : core.validate(call.tool.schema, call.inputCopy, checksFormats(call));
@@ -21,7 +19,7 @@ const decide = (call: ActiveCall, core: Core, facts: number, elapsed: number, de
 };
 
 const span = (call: ActiveCall, name: string, attributes: Attributes, elapsed: number, ids: Ids): Entry => {
-  if (hasConsent()) attributes["session.id"] = sessionId();
+  if (hasConsent()) Object.assign(attributes, visitAttributes(sessionId()));
   return entryOf(name, attributes, ids, call.startTime, elapsed, call.rewound);
 };
 
@@ -46,17 +44,12 @@ const spanOf = (call: ActiveCall, core: Core, facts: number, elapsed: number, at
   return entry;
 };
 
-/** The span that a call would have if it ended now. It leaves the call's own attributes alone. */
-export const provisionalSpan = (call: ActiveCall, core: Core, facts: number, elapsed: number): Entry | undefined =>
-  admit(spanOf(call, core, facts, elapsed, { ...call.attributes }));
+const isSent = (call: ActiveCall, { attributes }: Entry): boolean => hasConsent() && sample(attributes, call.options.sampleRate ?? config.sampleRate);
 
-/** Whether to send an `ok` call. Those that failed validation are always sent, since an alert counts them. */
-const isSampled = (call: ActiveCall, attributes: Attributes): boolean => {
-  const wanted = +(call.options.sampleRate ?? config.sampleRate ?? 1);
-  if (!(wanted < 1) || attributes["toolwatch.validation"] === "failed") return true;
-  const rate = wanted > 0 ? Math.max(wanted, LEAST_SAMPLE_RATE) : 0;
-  attributes["toolwatch.sample_weight"] = 1 / rate;
-  return Math.random() < rate;
+/** The span that a call would have if it ended now. It leaves the call's own attributes alone. */
+export const provisionalSpan = (call: ActiveCall, core: Core, facts: number, elapsed: number): Entry | undefined => {
+  const entry = spanOf(call, core, facts, elapsed, { ...call.attributes });
+  return isSent(call, entry) ? admit(entry) : undefined;
 };
 
 export const reportCall = (call: ActiveCall, facts: number, elapsed: number): void => {
@@ -64,8 +57,7 @@ export const reportCall = (call: ActiveCall, facts: number, elapsed: number): vo
     const attributes = call.attributes;
     const entry = spanOf(call, core, facts, elapsed, attributes);
     call.missed = attributes["toolwatch.outcome"] === "deadline_missed";
-    if (attributes["error.type"]) submit(entry, (sent) => markArguments(sent, call.inputCopy ?? call.input));
-    else if (isSampled(call, attributes)) submit(entry);
+    if (isSent(call, entry)) submit(entry, (sent) => markArguments(sent, call.inputCopy ?? call.input));
   });
   if (!accepted) countDrop("core_unavailable");
 };

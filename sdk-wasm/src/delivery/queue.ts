@@ -6,6 +6,7 @@
 
 import { debug, hasConsent } from "../config.js";
 import { randomIds, recordOf, type Span } from "../ids.js";
+import { visitAttributes } from "../sampling.js";
 import type { Attributes } from "../types.js";
 import { rewound } from "./clock.js";
 import { resourceJson } from "./resource.js";
@@ -58,7 +59,7 @@ export const entryOf = (name: string, attributes: Attributes, ids = randomIds(),
 });
 
 /** A record of something that happened just now. */
-export const instant = (name: string, attributes: Attributes): Entry => entryOf(name, { ...attributes, "session.id": storage.sessionId() });
+export const instant = (name: string, attributes: Attributes): Entry => entryOf(name, { ...attributes, ...visitAttributes(storage.sessionId()) });
 
 /** Whether it is a count of drops. */
 export const isCount = (entry: Entry): boolean => entry.name === DROPS;

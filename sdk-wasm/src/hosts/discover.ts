@@ -1,6 +1,7 @@
 // Finds the page's model contexts, now and when a polyfill adds one, and reports what it finds.
 
 import { report } from "../delivery/record.js";
+import { leastSampleRate } from "../sampling.js";
 import { setTimer } from "../timers.js";
 import { attempt, intercept, isObject, listen, outsideZone, type Bag } from "../util.js";
 import { watchForms } from "./forms.js";
@@ -23,10 +24,13 @@ let reported = "";
 export const isPatched = (): boolean => wrapping === "patched";
 const hasHost = (): boolean => host !== "" && host !== "none";
 
+/** A lower rate may be set late, and then no call may be left to carry the visit's new weight. */
+const pageState = (): string => host + wrapping + leastSampleRate();
+
 /** Reports the page, unless it is as last reported. */
 export const reportPage = (): void => {
-  if (reported === host + wrapping) return;
-  reported = host + wrapping;
+  if (reported === pageState()) return;
+  reported = pageState();
   report("toolwatch.page", { "toolwatch.host": host, "toolwatch.wrapping": wrapping, "user_agent.original": navigator.userAgent });
 };
 
@@ -52,7 +56,7 @@ export const scan = (): void => {
   if (!contexts.length) wrapping = "none";
   else wrapping = contexts.every((context) => patched.get(context)) ? "patched" : "unpatchable";
   // A record needs the session's storage, which the script that called `init` should not wait for.
-  if (reported !== host + wrapping) setTimer(reportPage);
+  if (reported !== pageState()) setTimer(reportPage);
 };
 
 const adopt = (context: Bag): void => {
