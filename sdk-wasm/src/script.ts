@@ -7,13 +7,15 @@ import { CORE_HASH } from "./generated/version.js";
 import { withoutUnset } from "./options.js";
 import { shared } from "./shared.js";
 import type { Options } from "./types.js";
-import { attempt } from "./util.js";
+import { attempt, type Bag } from "./util.js";
 
 /** The options that the tag can hold: `deadlineMs` is `data-deadline-ms`. */
 const ATTRIBUTES = [
   "endpoint", "app", "key", "release", "environment", "user", "deadlineMs", "sampleRate", "formats",
   "consent", "errorMessages", "storage", "wasm", "debug",
 ];
+/** What frameworks and consent managers put on any script's tag. */
+const NOT_FOR_US = /^(nscript|hid|turbo|cfasync|cookie|consent.|category|usercentrics|testid)/;
 
 const tag = globalThis.document?.currentScript as HTMLScriptElement | null | undefined;
 const data = tag?.dataset ?? {};
@@ -52,11 +54,25 @@ const loadFallback = async (): Promise<Instantiate> => {
   throw new Error("no core");
 };
 
+/** HTML has no capitals, so `data-errorMessages` arrives as `errormessages`. */
+const spelling = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
+
+const tagOptions = (): Bag => {
+  const options: Bag = {};
+  for (const [key, value] of Object.entries(data)) {
+    const name = ATTRIBUTES.find((name) => spelling(name) === spelling(key));
+    if (name) options[name] = value;
+    else if (key !== "fallback" && !NOT_FOR_US.test(key)) warn(`unknown option "data-${key.replace(/[A-Z]/g, "-$&").toLowerCase()}" is ignored`);
+  }
+  return options;
+};
+
+const defaults = tagOptions();
+
 /** The tag's attributes are the defaults. */
 const init = (options?: Partial<Options>) => {
-  const defaults = Object.fromEntries(ATTRIBUTES.map((name) => [name, data[name]]));
-  if (tag?.src && !shared()) defaults.endpoint ||= new URL(tag.src).origin;
-  return initWith({ ...defaults, ...attempt(withoutUnset, options ?? {}) }, loadFallback);
+  const endpoint = defaults.endpoint || (tag?.src && !shared() ? new URL(tag.src).origin : undefined);
+  return initWith({ ...defaults, endpoint, ...attempt(withoutUnset, options ?? {}) }, loadFallback);
 };
 
 Object.assign(globalThis, { Toolwatch: { ...watch, init, callOf } });

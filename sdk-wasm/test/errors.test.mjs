@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, open, outcomes } from "./support/browser.mjs";
+import { assertHas, open, outcomes, TAG } from "./support/browser.mjs";
 import { until } from "./support/site.mjs";
 
 const everything = (site) => site.requests.map(({ body }) => body).join();
@@ -74,6 +74,18 @@ test("causes are a line each, from the outermost to the root, and an error's cod
     Array(5).fill("Error: Save failed").join("\n"), undefined, undefined,
   ]);
   assert.deepEqual(column(site, "toolwatch.exception.code").slice(-3), [undefined, "ERR_BAD_RESPONSE 503", undefined]);
+  assert.doesNotMatch(everything(site), /MARKER/);
+});
+
+test("a long message or address leaves room for the stack's frames", async (t) => {
+  const html = `${TAG}<script>function inline(work) { return work(); }</script>`;
+  const { site, run } = await open(t, { before, html, path: `/?state=${"MARKER".repeat(1000)}` });
+  await run(async () => {
+    const { make } = await import(`data:text/javascript,export const make = () => new Error("short"); /* ${"MARKER ".repeat(9000)}*/`);
+    const makers = [make, () => new Error("a line\n".repeat(2000)), () => globalThis.inline(() => new Error("short"))];
+    await globalThis.throwEach(makers.map(function checkout(maker) { return maker(); }));
+  });
+  assert.deepEqual(column(site, "exception.stacktrace").map((stack) => stack.includes("at checkout")), [true, true, true]);
   assert.doesNotMatch(everything(site), /MARKER/);
 });
 

@@ -91,6 +91,16 @@ test("an option that is unknown or cannot be used is named in the console, and t
   assert.equal(site.calls()[0]["toolwatch.deadline_ms"], undefined);
 });
 
+test("a tag's attribute may be spelt as its option, and an unknown one is named", async (t) => {
+  const opened = await open(t, { html: "" });
+  const warnings = warningsOf(opened.page);
+  for (const attribute of ["data-errorMessages", "data-error_messages"]) {
+    assert.deepEqual(await switchesOn(opened, tagWith(`${attribute}="false" data-nscript="afterInteractive"`)), { ...ALL, errorMessages: false });
+  }
+  await switchesOn(opened, tagWith('data-error-message="false" data-worker="false"'));
+  assert.deepEqual(warnings, ["data-error-message", "data-worker"].map((name) => `[toolwatch] unknown option "${name}" is ignored`));
+});
+
 test("the user is on the spans that begin after it is set, and null clears it", async (t) => {
   const { site, run } = await open(t, { html: tagWith('data-user="u_1"') });
   await run(async () => {

@@ -12,6 +12,8 @@ const CAUSE_CHARS = 400;
 const CAUSES = 5;
 /** An address's path; its query or hash; and what may follow that, such as a frame's line and column. */
 const QUERY = /(\/[^\s?#]*)[?#]\S*?((?::\d+:\d+)?[)"']?)(?=\s|$)/g;
+/** The address of a `data:` script, which is the whole script, and the frame's line and column. */
+const DATA_URL = /([ (@]data:)[a-z]*\/.*?(:\d+:\d+\)?)?$/gm;
 
 /** A frame of an inline script holds the page's whole address, so addresses lose their query and hash. */
 export const errorText = (text: unknown, limit = MESSAGE_CHARS): string | undefined => {
@@ -66,6 +68,14 @@ const causesOf = (error: unknown): string | undefined => {
   return lines.filter(isString).join("\n") || undefined;
 };
 
+/** A long message or address is cut by itself, or it would push the frames behind it past the limit. */
+const stackOf = (error: unknown): string | undefined => {
+  if (!isObject(error) || !isString(error.stack)) return undefined;
+  const message = isString(error.message) ? error.message : "";
+  const lines = error.stack.replace(message, () => clip(message, MESSAGE_CHARS)).replace(DATA_URL, "$1…$2").split("\n");
+  return errorText(lines.map((line) => errorText(line)).join("\n"), STACK_CHARS);
+};
+
 /** Each part is read on its own, since any getter of the page may throw. */
 export const describeError = (error: unknown): Attributes => {
   const type = attempt(errorType, error) ?? "Object";
@@ -73,7 +83,7 @@ export const describeError = (error: unknown): Attributes => {
     "error.type": type,
     "exception.type": type,
     "exception.message": errorText(attempt(messageOf, error)),
-    "exception.stacktrace": attempt(() => errorText((error as Bag | undefined)?.stack, STACK_CHARS)),
+    "exception.stacktrace": attempt(stackOf, error),
     "toolwatch.exception.code": errorText(attempt(codeOf, error), CODE_CHARS),
     "toolwatch.exception.cause": attempt(causesOf, error),
   };

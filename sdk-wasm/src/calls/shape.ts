@@ -79,7 +79,8 @@ const onlySaysCancelled = (text: unknown): boolean =>
 
 const saysCancelled = (value: unknown): boolean => {
   if (!isObject(value)) return onlySaysCancelled(value);
-  return [value.error, value.reason, value.code, (value.error as Bag | undefined)?.code].some(onlySaysCancelled);
+  const error = value.error as Bag | undefined;
+  return [error, value.reason, value.code, error?.code ?? error?.message].some(onlySaysCancelled);
 };
 
 /** assistant-ui turns every failure into `isError` and a text. */
