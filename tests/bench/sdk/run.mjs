@@ -1,22 +1,27 @@
 // Measures the Toolwatch script beside OpenTelemetry's web SDK in Chromium, on loopback.
 // It needs a current build of the collector: TOOLWATCH_BIN, or else target/debug/toolwatch.
 //
-//   npm start --prefix tests/bench/sdk [-- --quick]
+//   npm start --prefix tests/bench/sdk [-- [--quick] [--rounds N] [--against FILE]]
+//
+// FILE is another build of the Toolwatch script, such as the last release's.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import puppeteer from "puppeteer-core";
 import { chromiumPath, serveSite } from "../../e2e/support/browser.mjs";
 import { startCollector } from "../../e2e/support/collector.mjs";
 
-const quick = process.argv.includes("--quick");
+const options = { quick: { type: "boolean" }, rounds: { type: "string", default: "3" }, against: { type: "string" } };
+const { quick, rounds, against } = parseArgs({ options }).values;
 /** Visits for each SDK. All of a round's visits run side by side, since a shared machine's speed drifts. */
-const [ROUNDS, VISITS_A_ROUND] = quick ? [1, 1] : [2, 3];
+const [ROUNDS, VISITS_A_ROUND] = quick ? [1, 1] : [Number(rounds), 3];
 const CALLS = quick ? 4 : 20;
 const CALL_GAP_MS = 3000;
 /** The peer holds a span for five seconds. */
@@ -33,7 +38,9 @@ const TOOLWATCH = {
   script: read("../../../collector/assets/sdk/sdk.js"),
   start: `{ ...Toolwatch.init({ app: "shop", release: "1.4.2", environment: "production" }), prepare: (tool) => tool }`,
 };
-const PEER = { script: peerBundle.outputFiles[0].text, start: "startPeer()" };
+const PEER = { name: "OpenTelemetry", script: peerBundle.outputFiles[0].text, start: "startPeer()" };
+const OTHERS = [PEER];
+if (against) OTHERS.push({ ...TOOLWATCH, name: basename(against), script: readFileSync(resolve(process.env.INIT_CWD ?? ".", against), "utf8") });
 const UNMONITORED = { script: "", start: "{ prepare: (tool) => tool }" };
 
 // Puppeteer, because it can leave DevTools' network log off. That log copies every request body.
@@ -44,7 +51,7 @@ const browser = await puppeteer.launch({
     .concat(process.getuid() === 0 ? "--no-sandbox" : []),
 });
 
-/** The script's bytes as Chromium gets them from the collector, and the peer's in the same encoding at its best level. */
+/** The script's bytes as Chromium gets them from the collector, and the others' in the same encoding at its best level. */
 async function download() {
   const collector = await startCollector();
   const page = await browser.newPage();
@@ -56,7 +63,7 @@ async function download() {
       return { text: await response.text(), encoding: response.headers.get("content-encoding"), bytes: encodedBodySize };
     });
     assert.ok(served.text === TOOLWATCH.script, "the collector holds an older script: build it again");
-    return [`download, ${served.encoding} (bytes)`, [[served.bytes, COMPRESS[served.encoding](PEER.script).length]]];
+    return [`download, ${served.encoding} (bytes)`, [[served.bytes, ...OTHERS.map(({ script }) => COMPRESS[served.encoding](script).length)]]];
   } finally {
     await page.close();
     await collector.stop();
@@ -121,15 +128,16 @@ async function measureVisit(sdk, { page, sent, load, cpu, heapKiB }) {
   };
 }
 
-/** Gives a list of `[unmonitored, ours, peer]`. The visits are staggered, so that their calls take turns. */
+/** Gives a list of `[unmonitored, ours, ...others]`. The visits are staggered, so that their calls take turns. */
 async function measureRound() {
-  const sdks = Array.from({ length: VISITS_A_ROUND }, () => [UNMONITORED, TOOLWATCH, PEER]).flat();
+  const eachOnce = [UNMONITORED, TOOLWATCH, ...OTHERS];
+  const sdks = Array(VISITS_A_ROUND).fill(eachOnce).flat();
   const visits = [];
   for (const sdk of sdks) visits.push(await prepareVisit(sdk));
   await sleep(2000); // A new process is still busy starting.
   const results = await Promise.all(sdks.map((sdk, index) => sleep((index * CALL_GAP_MS) / sdks.length).then(() => measureVisit(sdk, visits[index]))));
   await Promise.all(visits.map((visit) => visit.close()));
-  return Array.from({ length: VISITS_A_ROUND }, () => results.splice(0, 3));
+  return Array.from({ length: VISITS_A_ROUND }, () => results.splice(0, eachOnce.length));
 }
 
 async function heapGrowth(sdk, early, late) {
@@ -143,17 +151,25 @@ async function heapGrowth(sdk, early, late) {
   return growth;
 }
 
-/** Prints a row from pairs of our figure and the peer's. */
-function print(name, pairs, { ratio = true } = {}) {
-  const [ours, theirs] = [0, 1].map((side) => mean(pairs.map((pair) => pair[side])));
-  const ratios = pairs.map(([one, other]) => one / other);
-  const range = pairs.length > 1 ? `${Math.min(...ratios).toFixed(2)} to ${Math.max(...ratios).toFixed(2)}` : "";
-  console.log(`| ${name} | ${+ours.toFixed(1)} | ${+theirs.toFixed(1)} | ${ratio ? (ours / theirs).toFixed(2) : ""} | ${range} |`);
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+/** Prints the means of `samples`, each of which is our figure and then the others'. A ratio is ours to theirs. */
+function print(name, samples, { ratio = true } = {}) {
+  const meanOf = (column) => mean(samples.map((sample) => sample[column]));
+  const others = OTHERS.flatMap((_, index) => {
+    const ratios = samples.map((sample) => sample[0] / sample[index + 1]);
+    const [least, greatest] = [Math.min(...ratios).toFixed(2), Math.max(...ratios).toFixed(2)];
+    const range = least === greatest ? "" : ` (${least} to ${greatest})`;
+    return [+meanOf(index + 1).toFixed(1), ratio ? (meanOf(0) / meanOf(index + 1)).toFixed(2) + range : ""];
+  });
+  printRow([name, +meanOf(0).toFixed(1), ...others]);
 }
 
 try {
   console.log(`${await browser.version()}; means of ${ROUNDS * VISITS_A_ROUND} visits with 10 tools and ${CALLS} calls.\n`);
-  console.log("| measure | Toolwatch | OpenTelemetry | ratio | least and greatest |\n| --- | --- | --- | --- | --- |");
+  const heads = ["measure", "Toolwatch", ...OTHERS.flatMap(({ name }) => [name, "ratio"])];
+  printRow(heads);
+  printRow(heads.map(() => "---"));
   print(...(await download()));
 
   const visits = [];
@@ -171,7 +187,9 @@ try {
   }
 
   const span = quick ? [1000, 5000] : [10_000, 100_000];
-  print(`heap growth from ${span.join(" to ")} calls (KiB)`, [[await heapGrowth(TOOLWATCH, ...span), await heapGrowth(PEER, ...span)]], { ratio: false });
+  const growths = [];
+  for (const sdk of [TOOLWATCH, ...OTHERS]) growths.push(await heapGrowth(sdk, ...span));
+  print(`heap growth from ${span.join(" to ")} calls (KiB)`, [growths], { ratio: false });
 } finally {
   await browser.close();
 }
