@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
 import { assertFound, check, file, serveApp } from "./check/support.mjs";
-import { agentFor, launchBrowser } from "./support/browser.mjs";
+import { agentFor, launchBrowser, serveSite } from "./support/browser.mjs";
 import { binary, startCollector } from "./support/collector.mjs";
 import { eventually, root, scratch } from "./support/process.mjs";
 
@@ -51,6 +51,16 @@ const stored = (tool, count = 1) =>
     return calls.length >= count && calls.reverse();
   });
 
+/** The stored calls of a page's visit, oldest first, once there are `count`. */
+function storedOf(page, count) {
+  return eventually(`${count} calls of the visit`, async () => {
+    const session = await page.evaluate(`JSON.parse(sessionStorage["toolwatch:1:shop"] ?? "[]")[0]`);
+    const { calls } = await collector.api(`/api/v1/calls?session=${session}`);
+    return calls.length >= count && calls.reverse();
+  });
+}
+
+const outcomes = (calls) => calls.map(({ outcome }) => outcome);
 const tool = (name) => `write("${name}", undefined, () => "done");`;
 const IMPORT = `import { callOf, init } from "@toolwatch/sdk";`;
 
@@ -83,21 +93,55 @@ test("each way to start the SDK reports a call", async (t) => {
 
 test("the SDK's page: routes, deadlines and callOf", async (t) => {
   const source = `import { callOf } from "@toolwatch/sdk";
-    ${example("docs/sdk.md", "save_place")} ${example("docs/sdk.md", "call.traceparent")}
-    write("find_place", undefined, execute); ${tool("save_place")} ${tool("export_report")}`;
-  const statuses = [200, 404, 410, 409];
+    ${example("docs/sdk.md", "routes")} ${example("docs/sdk.md", "call.traceparent")}
+    write("checkout", undefined, execute);`;
+  const statuses = [200, 404, 410, 402];
   const answer = (status) => (request, response) => response.writeHead(status).end(JSON.stringify(request.headers.traceparent));
-  const routes = Object.fromEntries(statuses.map((status) => [`/api/places/${status}`, answer(status)]));
-  const { agent } = await visit(t, source, { routes });
+  const routes = Object.fromEntries(statuses.map((status) => [`/api/carts/${status}/pay`, answer(status)]));
+  const { page, agent } = await visit(t, source, { routes, path: "cart" });
   const parents = [];
-  for (const id of statuses) parents.push((await agent.call("find_place", { id })).output);
-  for (const name of ["save_place", "export_report"]) await agent.call(name, {});
+  for (const cart of statuses) parents.push((await agent.call("checkout", { cart })).output);
+  await page.evaluate(`history.pushState(null, "", "/help")`);
+  parents.push((await agent.call("checkout", { cart: 200 })).output);
 
-  const calls = await stored("find_place", statuses.length);
-  assert.deepEqual(calls.map(({ outcome }) => outcome), ["ok", "invalid_input", "stale", "handled"]);
+  const calls = await storedOf(page, 5);
+  assert.deepEqual(outcomes(calls), ["ok", "invalid_input", "stale", "handled", "stale"]);
   assert.deepEqual(parents, calls.map((call) => `00-${call.trace_id}-${call.span_id}-01`));
-  assert.equal((await stored("save_place"))[0].outcome, "stale");
-  assert.equal((await stored("export_report"))[0].attributes["toolwatch.deadline_ms"], "45000");
+  assert.equal(calls[0].attributes["toolwatch.deadline_ms"], "45000");
+});
+
+test("the SDK's page: a backend on another origin must allow traceparent", async (t) => {
+  const allowing = (headers) => (_, response) => response.writeHead(200, { "access-control-allow-origin": "*", ...headers }).end("{}");
+  const backend = await serveSite({
+    "/api/carts/allowed/pay": allowing({ "access-control-allow-headers": "traceparent" }),
+    "/api/carts/refused/pay": allowing({}),
+  });
+  t.after(backend.stop);
+  const source = `${IMPORT} init({ endpoint: "${collector.ingest}", app: "shop" });
+    ${example("docs/sdk.md", "call.traceparent").replace("/api/", `${backend.url}/api/`)}
+    write("checkout", undefined, execute);`;
+  const { page, agent } = await visit(t, source);
+  for (const cart of ["allowed", "refused"]) await agent.call("checkout", { cart });
+  assert.deepEqual(outcomes(await storedOf(page, 2)), ["ok", "thrown"]);
+});
+
+test("the SDK's page: one classify serves every tool", async (t) => {
+  const source = `${IMPORT} class BadArgument extends Error {}
+    ${example("docs/sdk.md", "classify(")}
+    write("checkout", undefined, ({ why }) => ({ ok: false, why }));
+    write("search_products", undefined, () => Promise.reject(new BadArgument("no query")));`;
+  const { page, agent } = await visit(t, source);
+  for (const why of ["signed_out", "bank_down"]) await agent.call("checkout", { why });
+  await agent.call("search_products", {});
+  assert.deepEqual(outcomes(await storedOf(page, 3)), ["handled", "returned_error", "invalid_input"]);
+});
+
+test("the SDK's page: a visit that sampling keeps stands for ten", async (t) => {
+  const head = `<script>sessionStorage["toolwatch:1:shop"] = '["0000000011111111"]'</script>`;
+  const { page, agent } = await visit(t, IMPORT + example("docs/sdk.md", "sampleRate") + tool("search_products") + tool("checkout"), { head });
+  for (const name of ["search_products", "checkout"]) await agent.call(name, {});
+  const said = ({ attributes }) => ["sample_rate", "sample_weight", "visit_weight"].map((key) => attributes[`toolwatch.${key}`]);
+  assert.deepEqual((await storedOf(page, 2)).map(said), [["0.1", "10", "10"], [undefined, undefined, "10"]]);
 });
 
 test("the SDK's page: beforeSend keeps a user's name out of every record", async (t) => {
@@ -109,21 +153,23 @@ test("the SDK's page: beforeSend keeps a user's name out of every record", async
   assert.doesNotMatch(JSON.stringify(await collector.api(`/api/v1/sessions/${call.session}`)), /u-417/);
 });
 
+const PAY = `function pay(card) {
+  if (card === "broken") throw new RangeError("No such currency");
+  return card === "expired" ? { ok: false, error: "declined" } : "paid";
+}`;
+
 test("the hooks' example keeps the real error", async (t) => {
   const source = `${IMPORT}
     import { createElement as h } from "react";
     import { createRoot } from "react-dom/client";
     init({ endpoint: "${collector.ingest}", app: "shop" });
-    function book(seats) {
-      if (seats === 1) throw new RangeError("No table for one");
-      return seats === 8 ? { ok: false, error: "sold out" } : "booked";
-    }
+    ${PAY}
     ${example("docs/assistant-ui.md", "useWebMCP(")}
-    createRoot(document.body.appendChild(document.createElement("div"))).render(h(Booking));`;
-  const { agent } = await visit(t, source);
-  for (const seats of [2, 8, 1]) await agent.call("book_seats", { seats });
-  const calls = await stored("book_seats", 3);
-  assert.deepEqual(calls.map(({ outcome }) => outcome), ["ok", "returned_error", "thrown"]);
+    createRoot(document.body.appendChild(document.createElement("div"))).render(h(Cart));`;
+  const { page, agent } = await visit(t, source);
+  for (const card of ["good", "expired", "broken"]) await agent.call("checkout", { card });
+  const calls = await storedOf(page, 3);
+  assert.deepEqual(outcomes(calls), ["ok", "returned_error", "thrown"]);
   assert.equal(calls.at(-1).error_type, "RangeError");
 });
 
@@ -133,25 +179,22 @@ test("assistant-ui's example keeps the real error", async (t) => {
     import { createElement as h } from "react";
     import { createRoot } from "react-dom/client";
     init({ endpoint: "${collector.ingest}", app: "shop" });
-    function book(seats) {
-      if (seats === 1) throw new RangeError("No table for one");
-      return seats === 8 ? { error: "sold out" } : "booked";
-    }
+    ${PAY}
     ${example("docs/assistant-ui.md", "watchTools")}
-    const definition = { toolName: "book_table", ...tools.book_table };
+    const definition = { toolName: "checkout", ...tools.checkout };
     const Tools = () => (unstable_useWebMcpProvider(), useAssistantTool(definition), null);
     const App = () => h(AssistantRuntimeProvider, { runtime: useLocalRuntime({ run() {} }) }, h(Tools));
     createRoot(document.body.appendChild(document.createElement("div"))).render(h(App));`;
-  const { agent } = await visit(t, source);
-  for (const seats of [2, 9, 8, 1]) await agent.call("book_table", { seats });
-  const calls = await stored("book_table", 4);
-  assert.deepEqual(calls.map(({ outcome }) => outcome), ["ok", "invalid_input", "returned_error", "thrown"]);
+  const { page, agent } = await visit(t, source);
+  for (const card of ["good", 4242, "expired", "broken"]) await agent.call("checkout", { card });
+  const calls = await storedOf(page, 4);
+  assert.deepEqual(outcomes(calls), ["ok", "invalid_input", "returned_error", "thrown"]);
   assert.equal(calls.at(-1).error_type, "RangeError");
 });
 
 test("the tool that suits the glasses passes check", async (t) => {
-  const source = `document.body.append("Central Station"); ${example("docs/meta-glasses.md", "registerTool")}`;
-  const { url } = await serveApp(t, { source }, { routes: { "/departures": (_, response) => response.end("In 4 minutes") } });
+  const source = `document.body.append("The shop"); ${example("docs/meta-glasses.md", "registerTool")}`;
+  const { url } = await serveApp(t, { source }, { routes: { "/products": (_, response) => response.end("Red boots") } });
   const result = await check(url);
   assertFound(result, 0, []);
   assert.ok(result.report.tools[0].derived_calls > 0);
