@@ -3,7 +3,8 @@
 
 pub mod admin;
 pub mod alerts;
-pub mod check;
+mod browser;
+mod check;
 pub mod cli;
 pub mod config;
 pub mod demo;

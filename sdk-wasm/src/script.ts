@@ -45,6 +45,9 @@ const loadAsScript = (address: string): Promise<Fallback> =>
   });
 
 const loadFallback = async (): Promise<Instantiate> => {
+  // `toolwatch check` runs both files itself, since the page's CSP may allow no request for one.
+  const present = shared() as Fallback;
+  if (present.coreHash === CORE_HASH) return present.core!;
   const address = new URL(data.fallback ?? tag!.src.replace(/\.js(?=$|[?#])/, "-fallback.js"), document.baseURI).href;
   if (address === tag!.src) throw new Error("the fallback's address is unknown");
   const { core, coreHash } = await loadAsModule(address).catch(() => loadAsScript(address));

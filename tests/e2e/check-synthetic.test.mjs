@@ -34,6 +34,41 @@ describe("check", { concurrency: 2 }, () => {
     assertCouldNotRun(refused, /did not take the scenario's calls \(40[13]/);
   });
 
+  test("sends a failure for a dead page, a missing tool and a wrong answer, and obeys the app's privacy hooks", async (t) => {
+    const source = `
+      import { init } from "@toolwatch/sdk";
+      const beforeSend = ({ attributes }) => {
+        if (attributes["gen_ai.tool.name"] === "private") return null;
+        attributes["exception.message"] &&= attributes["exception.message"].replace("Ada", "someone");
+        delete attributes["exception.stacktrace"];
+      };
+      init({ app: "shop", endpoint: location.origin, beforeSend, errorMessages: !location.search, sampleRate: 0, consent: false });
+      write("greet", undefined, () => ({ error: "no account for Ada" }));
+      write("private", undefined, () => "seen");
+      write("total", undefined, () => "0 euros");`;
+    const app = await serveApp(t, { source }, { routes: { "/down": (_, response) => response.writeHead(503).end("Down") } });
+    const collector = await startCollector();
+    t.after(() => collector.stop());
+    const flags = ["--endpoint", collector.ingest, "--profile", "chrome", "--wait", "2s"];
+    const greet = { call: "greet", expect: { outcome: "returned_error" } };
+    const steps = [greet, { call: "private" }, { call: "total", expect: { contains: "12" } }, { call: "pay" }];
+
+    assertFound(await check(app.url, flags, { steps }), 1, ["pay scenario_failed", "total scenario_failed"]);
+    assertFound(await check(`${app.url}?quiet`, [...flags, "--app", "quiet"], { steps: [greet] }), 0, []);
+    assertCouldNotRun(await check(`${app.url}down`, [...flags, "--app", "dead"], { steps: [{ go: "/" }, greet, greet] }), /answered 503/);
+
+    await collector.settle();
+    const { calls } = await collector.api("/api/v1/calls");
+    assert.deepEqual(calls.map((call) => [call.app, call.tool, call.outcome, call.error_type, call.error_message ?? ""].join(" | ")).sort(), [
+      "dead | greet | thrown | page_unavailable | The page did not load: the server answered 503",
+      "quiet | greet | returned_error | tool_error | ",
+      "shop | greet | returned_error | tool_error | no account for someone",
+      "shop | pay | thrown | tool_missing | The tool is not registered",
+      "shop | total | returned_error | unexpected_result | The answer was not what the scenario expects",
+    ]);
+    assert.doesNotMatch(JSON.stringify(calls), /Ada/);
+  });
+
   test("names the origin of the calls after a sign-in, and never a password in --endpoint", async (t) => {
     const app = await serveApp(t, { file: "sound.js" });
     const html = (status, body) => (_, response) => response.writeHead(status, { "content-type": "text/html" }).end(body);

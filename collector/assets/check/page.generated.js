@@ -26,14 +26,23 @@
       return registerTool.call(this, timingAborts(tool), ...rest);
     };
   }
+  var watch;
   var page = {
     start(profile) {
-      Toolwatch.init({
+      watch = Toolwatch.init({
         app: "toolwatch-check",
         endpoint: location.origin,
         storage: false,
-        fetch: async () => new Response(),
-        beforeSend: (record) => note({ record }),
+        wasm: false,
+        async fetch(_, { body }) {
+          note({ export: btoa(Array.from(body, (byte) => String.fromCharCode(byte)).join("")) });
+          return new Response();
+        },
+        // The first hook to run, so the app's own cannot hide a call from the verdicts.
+        beforeSend(record) {
+          note({ record });
+          if (record.attributes["toolwatch.outcome"]) queueMicrotask(() => void watch?.flush());
+        },
         ...profile === "chrome" && { deadlineMs: 0 }
       });
       const sdk = Reflect.get(globalThis, /* @__PURE__ */ Symbol.for("toolwatch"));
@@ -41,12 +50,13 @@
       sdk.setConsent = () => {
       };
       sdk.join = (options) => {
-        const { app, release, errorMessages, tools = {} } = options;
-        note({ app: { name: app, release: release?.toString(), error_messages: errorMessages !== false } });
+        const { app, release, tools = {} } = options;
+        if (app) note({ app: { name: app, release: release?.toString() } });
         const unsampled = Object.entries(tools).map(([name, tool]) => [name, { ...tool, sampleRate: 1, capture: {} }]);
         join({ ...options, tools: Object.fromEntries(unsampled) });
       };
     },
+    flush: () => watch?.flush(),
     describe() {
       const shown = document.body?.innerText.trim() || document.querySelector("img, svg, canvas, video");
       return { webmcp: hasWebMcp, secure: isSecureContext, blank: !shown };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::call::Input;
+use crate::browser::Input;
 use crate::lint::{Descriptor, Parameter};
 
 /// Schemas may be recursive, and may ask for any size.
@@ -29,15 +29,6 @@ pub(super) fn required_only(tool: &Descriptor, input: &Input) -> Input {
     let mut input = input.clone();
     input.retain(|name, _| tool.required().any(|required| required == name));
     input
-}
-
-/// Arrays and objects as JSON text, the way that Meta AI sends them.
-pub(super) fn stringified(input: &Input) -> Input {
-    let encode = |value: &Value| match value {
-        Value::Array(_) | Value::Object(_) => Value::String(value.to_string()),
-        scalar => scalar.clone(),
-    };
-    input.iter().map(|(name, value)| (name.clone(), encode(value))).collect()
 }
 
 pub(super) fn violations(tool: &Descriptor, valid: &Input) -> Vec<Violation> {

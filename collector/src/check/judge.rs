@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::call::{Call, End};
+use crate::browser::{Call, End};
 use crate::lint::{self, Finding, Rule, Traffic};
 use crate::model::Outcome;
 

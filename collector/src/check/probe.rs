@@ -5,13 +5,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
-use super::call::{Call, Cancel, End, Input, Source};
-use super::devtools::Refusal;
-use super::observed::Tool;
-use super::page::Page;
-use super::report::{Report, ToolReport};
-use super::{Profile, inputs, judge, progress};
-use crate::lint::{Descriptor, Finding, Rule};
+use super::options::Options;
+use super::report::{Report, Source, ToolReport};
+use super::{inputs, judge};
+use crate::browser::{Call, Cancel, End, Input, Page, Profile, Refusal, Tool};
+use crate::lint::{Descriptor, Finding, Rule, progress};
 use crate::model::{Outcome, Validation};
 
 /// A quicker call is over before a cancel can tell anything.
@@ -31,7 +29,7 @@ impl From<anyhow::Error> for Stop {
     }
 }
 
-pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Result<()> {
+pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report) -> anyhow::Result<()> {
     // Tools that calls bring up are listed but not called: there may be no end to them.
     let present = page.seen.known.len();
     let mut index = 0;
@@ -39,7 +37,7 @@ pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Res
         let calls_before = report.calls.len();
         let result = if index < present {
             let end = Instant::now() + TOOL_BUDGET;
-            Prober { page, report, tool: &tool, end }.examine().await
+            Prober { page, options, report, tool: &tool, end }.examine().await
         } else {
             Err(Stop::Because("it appeared only during other calls; reach it in a scenario"))
         };
@@ -52,7 +50,7 @@ pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Res
         report.tools.push(ToolReport { descriptor: tool.descriptor, derived_calls, skipped });
         index += 1;
     }
-    for name in &page.options.named_tools {
+    for name in &options.named_tools {
         if !report.tools.iter().any(|tool| tool.descriptor.name == *name) {
             report.problems.push(format!("--call {name}: the page registered no such tool"));
         }
@@ -60,14 +58,15 @@ pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Res
     Ok(())
 }
 
-struct Prober<'a, 'o> {
-    page: &'a mut Page<'o>,
+struct Prober<'a> {
+    page: &'a mut Page,
+    options: &'a Options,
     report: &'a mut Report,
     tool: &'a Tool,
     end: Instant,
 }
 
-impl Prober<'_, '_> {
+impl Prober<'_> {
     async fn examine(&mut self) -> Result<(), Stop> {
         let tool = &self.tool.descriptor;
         self.permit(tool)?;
@@ -76,7 +75,7 @@ impl Prober<'_, '_> {
         }
         progress(&format!("calling {}", tool.name));
         let mut baseline = self.valid_inputs().await?;
-        if self.page.options.profile == Profile::Meta {
+        if self.page.settings.profile == Profile::Meta {
             baseline = self.stringified_input(baseline).await?;
         }
         self.invalid_inputs(&baseline).await?;
@@ -84,7 +83,7 @@ impl Prober<'_, '_> {
     }
 
     fn permit(&self, tool: &Descriptor) -> Result<(), Stop> {
-        if tool.is_read_only() || self.page.options.named_tools.contains(&tool.name) {
+        if tool.is_read_only() || self.options.named_tools.contains(&tool.name) {
             return Ok(());
         }
         Err(Stop::Because("it is not marked readOnlyHint; allow it with --call"))
@@ -94,7 +93,7 @@ impl Prober<'_, '_> {
     async fn valid_inputs(&mut self) -> Result<Call, Stop> {
         let tool = &self.tool.descriptor;
         // A scenario knows real ids, where we can only make them up.
-        let proven = self.report.calls.iter().find(|call| {
+        let proven = self.report.calls.iter().map(|made| &made.call).find(|call| {
             call.tool == tool.name && call.outcome == Outcome::Ok && call.validation != Validation::Failed
         });
         let full = proven.map_or_else(|| inputs::full(tool), |call| call.input.clone());
@@ -124,7 +123,7 @@ impl Prober<'_, '_> {
 
     /// Gives the call whose form of input the tool can take.
     async fn stringified_input(&mut self, parsed: Call) -> Result<Call, Stop> {
-        let input = inputs::stringified(&parsed.input);
+        let input = Profile::Meta.deliver(&parsed.input);
         if input == parsed.input {
             return Ok(parsed);
         }
@@ -208,13 +207,13 @@ impl Prober<'_, '_> {
         let live = self.reach().await?;
         // Another screen may have registered a tool that writes under the same name.
         self.permit(&live.descriptor)?;
-        let call = match self.page.call(&live, input, Source::Derived, cancel).await {
+        let call = match self.page.call(&live, input, cancel).await {
             Err(error) if error.is::<Refusal>() => {
                 return Err(Stop::Because("it went away between calls"));
             }
             other => other?,
         };
-        self.report.record(&call);
+        self.report.record(&call, Source::Derived);
         match call.end {
             End::TimedOut { .. } => Err(Stop::Because("it did not answer")),
             End::Navigated => Err(Stop::Because("it left the page")),
@@ -231,7 +230,7 @@ impl Prober<'_, '_> {
             if self.page.open(&url).await.is_err() {
                 return Err(Stop::Because("the address that registered it does not load"));
             }
-            let wait = self.page.options.wait;
+            let wait = self.page.settings.wait;
             self.page.until(wait, |seen| seen.tool(name).is_some()).await?;
             self.page.settle().await?;
         }

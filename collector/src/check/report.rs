@@ -5,23 +5,24 @@ use std::fmt::Write;
 use serde::Serialize;
 use url::Url;
 
-use super::call::Call;
-use super::{Options, Profile, judge};
+use super::judge;
+use super::options::Options;
+use crate::browser::{Call, Profile};
 use crate::lint::{self, Descriptor, Finding, printable};
 
 /// The result of a check. Its JSON form is public surface.
 #[derive(Serialize)]
-pub struct Report {
+pub(crate) struct Report {
     url: Url,
     profile: Profile,
     browser: String,
     pub(super) tools: Vec<ToolReport>,
     /// The app's faults.
-    pub findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
     pub(super) steps: Vec<StepReport>,
-    pub(super) calls: Vec<Call>,
+    pub(super) calls: Vec<CallReport>,
     /// What the user asked for and the check could not do.
-    pub problems: Vec<String>,
+    pub(crate) problems: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +32,21 @@ pub(super) struct ToolReport {
     pub(super) derived_calls: usize,
     /// Why it did not get every derived input.
     pub(super) skipped: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub(super) struct CallReport {
+    #[serde(flatten)]
+    pub(super) call: Call,
+    source: Source,
+}
+
+/// Who chose a call's input.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Source {
+    Scenario,
+    Derived,
 }
 
 #[derive(Serialize)]
@@ -44,7 +60,7 @@ impl Report {
     pub(super) fn new(options: &Options, browser: &str) -> Self {
         Self {
             url: options.url.clone(),
-            profile: options.profile,
+            profile: options.settings.profile,
             browser: browser.to_owned(),
             tools: Vec::new(),
             findings: Vec::new(),
@@ -77,13 +93,13 @@ impl Report {
         }
     }
 
-    pub(super) fn record(&mut self, call: &Call) {
+    pub(super) fn record(&mut self, call: &Call, source: Source) {
         judge::conduct(call).into_iter().for_each(|finding| self.add(finding));
-        self.calls.push(call.clone());
+        self.calls.push(CallReport { call: call.clone(), source });
     }
 
     /// The report for a terminal.
-    pub fn render(&self) -> String {
+    pub(crate) fn render(&self) -> String {
         let mut out = String::from("\n");
         let names = self.tools.iter().map(|tool| tool.descriptor.name.len());
         let width = names.max().unwrap_or_default().min(32);

@@ -9,19 +9,19 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::call::Input;
+use crate::browser::Input;
 use crate::model::Outcome;
 
 /// Steps to take in the app, and what to expect of them.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scenario: `steps:` and a list of steps")]
-pub struct Scenario {
+pub(crate) struct Scenario {
     pub(super) steps: Vec<Step>,
 }
 
 impl Scenario {
     /// Reads the text of the file at `path`. An error names the line.
-    pub fn parse(text: &str, path: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn parse(text: &str, path: &Path) -> anyhow::Result<Self> {
         // The YAML parser reads most JSON, but not an emoji that is escaped as a surrogate pair.
         let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let scenario: Self = if is_json { serde_json::from_str(text)? } else { serde_norway::from_str(text)? };
@@ -54,6 +54,16 @@ pub(super) struct Expectation {
 /// `result: null` expects null, where serde would take it for no expectation.
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
+}
+
+impl Step {
+    /// The tool that the step is about.
+    pub(super) fn tool(&self) -> Option<&str> {
+        match self {
+            Self::Present(tool) | Self::Gone(tool) | Self::Call { tool, .. } => Some(tool),
+            Self::Open(_) | Self::Go(_) | Self::Click(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Step {

@@ -3,46 +3,50 @@
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
-use super::call::{Call, Input, Source};
-use super::page::Page;
-use super::report::{Report, StepReport};
+use super::judge;
+use super::options::Options;
+use super::report::{Report, Source, StepReport};
 use super::scenario::{Expectation, Step};
-use super::{Profile, inputs, judge, progress};
-use crate::lint::{Finding, Rule};
+use crate::browser::{Call, Input, Page};
+use crate::lint::{Finding, Rule, progress};
 use crate::model::Outcome;
 
-pub(super) async fn run(page: &mut Page<'_>, report: &mut Report) -> anyhow::Result<()> {
-    let options = page.options;
+/// How one step went.
+pub(super) struct Taken {
+    pub(super) passed: bool,
+    pub(super) call: Option<Call>,
+}
+
+pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report) -> Vec<Taken> {
+    let mut taken = Vec::new();
     for (index, step) in options.scenario.steps.iter().enumerate() {
         let number = index + 1;
         progress(&format!("step {number}: {step}"));
-        let failure = take(page, report, step).await.err().map(|error| format!("{error:#}"));
-        let tool = match step {
-            Step::Present(tool) | Step::Gone(tool) | Step::Call { tool, .. } => tool.as_str(),
-            Step::Open(_) | Step::Go(_) | Step::Click(_) => "",
-        };
+        let calls_before = report.calls.len();
+        let failure = take(page, options, report, step).await.err().map(|error| format!("{error:#}"));
+        let tool = step.tool().unwrap_or_default();
         let passed = failure.is_none();
         if let Some(failure) = &failure {
             let message = format!("Step {number} ({step}): {failure}.");
             report.findings.push(Finding::new(tool, Rule::ScenarioFailed, message));
         }
         report.steps.push(StepReport { step: step.to_string(), passed, message: failure });
+        taken.push(Taken { passed, call: report.calls.get(calls_before).map(|made| made.call.clone()) });
         // Later steps would act on the wrong screen.
         if !passed && tool.is_empty() {
             break;
         }
     }
-    Ok(())
+    taken
 }
 
-async fn take(page: &mut Page<'_>, report: &mut Report, step: &Step) -> anyhow::Result<()> {
-    let options = page.options;
+async fn take(page: &mut Page, options: &Options, report: &mut Report, step: &Step) -> anyhow::Result<()> {
     let resolve = |address: &str| options.url.join(address).context("that is not an address");
     match step {
         Step::Open(address) => page.open(&resolve(address)?).await?,
         Step::Go(route) => drop(page.ask("go", json!(resolve(route)?)).await?),
         Step::Click(selector) => {
-            let end = tokio::time::Instant::now() + options.wait;
+            let end = tokio::time::Instant::now() + options.settings.wait;
             while page.ask("click", json!(selector)).await? != true {
                 ensure!(tokio::time::Instant::now() < end, "no element matches");
                 page.settle().await?;
@@ -51,7 +55,7 @@ async fn take(page: &mut Page<'_>, report: &mut Report, step: &Step) -> anyhow::
         Step::Present(tool) => return await_tool(page, tool).await,
         Step::Gone(tool) => {
             ensure!(
-                page.until(options.wait, |seen| seen.tool(tool).is_none()).await?,
+                page.until(options.settings.wait, |seen| seen.tool(tool).is_none()).await?,
                 "the tool is still registered at {}, so the wearer is offered it after its screen \
                  has gone. Abort its registration when the screen closes",
                 page.seen.url
@@ -63,8 +67,8 @@ async fn take(page: &mut Page<'_>, report: &mut Report, step: &Step) -> anyhow::
     page.settle().await
 }
 
-async fn await_tool(page: &mut Page<'_>, name: &str) -> anyhow::Result<()> {
-    if !page.until(page.options.wait, |seen| seen.tool(name).is_some()).await? {
+async fn await_tool(page: &mut Page, name: &str) -> anyhow::Result<()> {
+    if !page.until(page.settings.wait, |seen| seen.tool(name).is_some()).await? {
         let offered: Vec<_> = page.seen.tools.iter().map(|tool| &tool.descriptor.name).collect();
         bail!("the tool is not registered at {}, which offers {offered:?}", page.seen.url);
     }
@@ -72,7 +76,7 @@ async fn await_tool(page: &mut Page<'_>, name: &str) -> anyhow::Result<()> {
 }
 
 async fn call(
-    page: &mut Page<'_>,
+    page: &mut Page,
     report: &mut Report,
     name: &str,
     input: &Input,
@@ -80,12 +84,9 @@ async fn call(
 ) -> anyhow::Result<()> {
     await_tool(page, name).await?;
     let tool = page.seen.tool(name).cloned().context("the tool went away")?;
-    let input = match page.options.profile {
-        Profile::Meta => inputs::stringified(input),
-        Profile::Chrome => input.clone(),
-    };
-    let call = page.call(&tool, input, Source::Scenario, None).await?;
-    report.record(&call);
+    let input = page.settings.profile.deliver(input);
+    let call = page.call(&tool, input, None).await?;
+    report.record(&call, Source::Scenario);
     verify(&call, expect)
 }
 

@@ -3,11 +3,10 @@
 use serde_json::Value;
 use url::{Host, Url};
 
-use super::observed::Observed;
-use super::page::{Page, invocation};
+use super::judge;
 use super::report::Report;
-use super::{judge, progress};
-use crate::lint::{self, Descriptor, Finding, Rule};
+use crate::browser::{Observed, Page};
+use crate::lint::{self, Descriptor, Finding, Rule, progress};
 
 /// The page as it first loaded, with WebMCP.
 pub(super) struct FirstLoad {
@@ -18,7 +17,13 @@ pub(super) struct FirstLoad {
 }
 
 impl FirstLoad {
-    pub(super) async fn of(page: &mut Page<'_>) -> anyhow::Result<Self> {
+    pub(super) async fn with_tools(page: &mut Page) -> anyhow::Result<Self> {
+        page.require_webmcp().await?;
+        page.await_tools().await?;
+        Self::of(page).await
+    }
+
+    async fn of(page: &mut Page) -> anyhow::Result<Self> {
         let blank = page.ask("describe", Value::Null).await?["blank"] == true;
         Ok(Self { url: page.seen.url.parse()?, errors: page.seen.errors.clone(), blank })
     }
@@ -66,15 +71,19 @@ pub(super) fn registrations(seen: &Observed, report: &mut Report) {
     }
 }
 
-/// Loads the page once more as on a device where WebMCP is off. The tab stays that way.
-pub(super) async fn without_webmcp(page: &mut Page<'_>, normal: &FirstLoad, report: &mut Report) -> anyhow::Result<()> {
+/// Loads the page once more as on a device where WebMCP is off.
+pub(super) async fn without_webmcp(
+    mut page: Page,
+    url: &Url,
+    normal: &FirstLoad,
+    report: &mut Report,
+) -> anyhow::Result<()> {
     progress("opening the page without WebMCP");
-    let options = page.options;
-    page.run_on_load(&invocation("removeWebMcp", Value::Null)).await?;
+    page.remove_webmcp().await?;
     let without = async {
-        page.open(&options.url).await?;
+        page.open(url).await?;
         page.settle().await?;
-        FirstLoad::of(page).await
+        FirstLoad::of(&mut page).await
     };
     let symptom = match without.await {
         Err(error) => format!("does not load ({error:#})"),

@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Context, bail};
 use url::Url;
 
-use crate::check::{self, Destination, Options, Profile, Scenario};
+use super::browser::{BrowserArgs, web_address};
+use crate::browser::{Profile, language_tag};
+use crate::check::{self, Destination, Options, Scenario};
 use crate::config::{self, Secret};
 use crate::lint;
 
@@ -20,9 +21,9 @@ pub(super) struct Args {
     /// Whose rules apply
     #[arg(long, value_enum, default_value = "meta")]
     profile: Profile,
-    /// Throttle the CPU and the network to the glasses' budget
-    #[arg(long)]
-    slow: bool,
+    /// The browser's language, such as de or pt-BR
+    #[arg(long, value_name = "TAG", value_parser = language_tag)]
+    language: Option<String>,
     /// Also call this tool with derived inputs, although it is not marked readOnlyHint
     #[arg(long = "call", value_name = "TOOL", value_delimiter = ',')]
     named_tools: Vec<String>,
@@ -32,18 +33,8 @@ pub(super) struct Args {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
-    /// Chrome or Chromium [default: the first on PATH]
-    #[arg(long, env = "TOOLWATCH_BROWSER", value_name = "PATH")]
-    browser: Option<PathBuf>,
-    /// A browser profile to use, for an app that needs a sign-in
-    #[arg(long, value_name = "DIR")]
-    user_data_dir: Option<PathBuf>,
-    /// How long a page may take to load, and a call under the chrome profile [default: 20s; 2m with --slow]
-    #[arg(long, value_name = "TIME", value_parser = time_limit)]
-    timeout: Option<Duration>,
-    /// How long a tool may take to appear or to go [default: 5s; 30s with --slow]
-    #[arg(long, value_name = "TIME", value_parser = time_limit)]
-    wait: Option<Duration>,
+    #[command(flatten)]
+    browser: BrowserArgs,
     /// Send the scenario's calls to this collector, under the environment "synthetic"
     #[arg(long, value_name = "URL", value_parser = web_address, requires = "scenario")]
     endpoint: Option<Url>,
@@ -56,18 +47,13 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let allowance = if args.slow { 6 } else { 1 };
     let key = args.key.map(|key| key.expose().to_owned());
     let report = check::run(&Options {
         url: args.url,
-        profile: args.profile,
-        slow: args.slow,
+        launch: args.browser.launch(),
+        settings: args.browser.settings(args.profile, args.language),
         named_tools: args.named_tools,
         scenario: args.scenario.as_deref().map(read_scenario).transpose()?.unwrap_or_default(),
-        browser: args.browser,
-        user_data_dir: args.user_data_dir,
-        timeout: args.timeout.unwrap_or(Duration::from_secs(20) * allowance),
-        wait: args.wait.unwrap_or(Duration::from_secs(5) * allowance),
         destination: args.endpoint.map(|endpoint| Destination { endpoint, app: args.app, key }),
     })
     .await?;
@@ -82,15 +68,4 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn read_scenario(path: &Path) -> anyhow::Result<Scenario> {
     Scenario::parse(&config::read_text(path)?, path).with_context(|| path.display().to_string())
-}
-
-fn web_address(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("expected an address that starts with https:// or http://")
-}
-
-fn time_limit(text: &str) -> anyhow::Result<Duration> {
-    let limit = humantime::parse_duration(text)?;
-    anyhow::ensure!(limit <= Duration::from_secs(3600), "at most 1h");
-    Ok(limit)
 }

@@ -2,6 +2,7 @@
 
 mod alert;
 mod backup;
+mod browser;
 mod check;
 mod database;
 mod demo;

@@ -170,6 +170,11 @@ pub fn printable(text: &str) -> String {
     out
 }
 
+/// Tells the user what is going on. Standard error leaves standard output to the report.
+pub fn progress(line: &str) {
+    eprintln!("{}", printable(line));
+}
+
 /// The findings for a terminal, errors first, with a closing tally.
 pub fn render(findings: &[Finding], tools: usize) -> String {
     let mut sorted: Vec<_> = findings.iter().collect();

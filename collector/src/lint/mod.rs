@@ -15,7 +15,7 @@ mod traffic;
 
 pub use descriptor::{Descriptor, Parameter};
 pub use file::parse_descriptors;
-pub use finding::{Finding, Rule, Severity, counted, has_errors, printable, render};
+pub use finding::{Finding, Rule, Severity, counted, has_errors, printable, progress, render};
 pub use meta::as_meta_receives;
 pub use rules::descriptors;
 pub use traffic::{Traffic, traffic};

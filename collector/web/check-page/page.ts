@@ -1,21 +1,22 @@
-// What `toolwatch check` runs in every document, before the SDK and the page's own scripts.
-// It reports through a DevTools binding, and the check calls the functions of `__toolwatchPage`.
+// What `toolwatch check` and `eval` run in every document, before the SDK and the page's own scripts.
+// It reports through a DevTools binding, and they call the functions of `__toolwatchPage`.
 
-import type { Options, SpanRecord } from "../../../sdk-wasm/src/types.js";
+import type { Options, SpanRecord, Watch } from "../../../sdk-wasm/src/types.js";
 
 type Execute = (this: unknown, input: unknown, client?: { signal?: AbortSignal }) => unknown;
 type Tool = { name: string; execute: Execute };
 type Context = { registerTool(tool: Tool, ...rest: unknown[]): unknown };
-/** Read by `collector/src/check/observed.rs`. */
+/** Read by `collector/src/browser/observed.rs`. */
 type Note =
   | { record: SpanRecord }
-  | { app: { name: string; release: string | undefined; error_messages: boolean } }
+  | { export: string }
+  | { app: { name: string; release: string | undefined } }
   | { settled: { tool: string; after_abort_ms: number } };
 /** The page's one SDK. Every later copy, by tag or in a bundle, hands its calls to this one. */
 type SharedSdk = { join(options: Options): void; setConsent(granted: boolean): void };
 
 declare const __toolwatchNote: (json: string) => void;
-declare const Toolwatch: { init(options: Options): unknown };
+declare const Toolwatch: { init(options: Options): Watch };
 declare const ModelContext: { prototype: Context } | undefined;
 
 function note(message: Note): void {
@@ -47,27 +48,39 @@ if (hasWebMcp) {
   };
 }
 
+let watch: Watch | undefined;
+
 const page = {
   start(profile: "meta" | "chrome"): void {
-    Toolwatch.init({
+    watch = Toolwatch.init({
       app: "toolwatch-check",
       endpoint: location.origin,
       storage: false,
-      fetch: async () => new Response(),
-      beforeSend: (record) => note({ record }),
+      wasm: false,
+      async fetch(_, { body }) {
+        note({ export: btoa(Array.from(body as Uint8Array, (byte) => String.fromCharCode(byte)).join("")) });
+        return new Response();
+      },
+      // The first hook to run, so the app's own cannot hide a call from the verdicts.
+      beforeSend(record) {
+        note({ record });
+        if (record.attributes["toolwatch.outcome"]) queueMicrotask(() => void watch?.flush());
+      },
       ...(profile === "chrome" && { deadlineMs: 0 }),
     });
     const sdk = Reflect.get(globalThis, Symbol.for("toolwatch")) as SharedSdk;
     const { join } = sdk;
-    // The app's options decide the verdicts, but may not hide a call from the check.
+    // The app's options decide the verdicts and what may be sent. Consent and sampling are about people's visits.
     sdk.setConsent = () => {};
     sdk.join = (options) => {
-      const { app, release, errorMessages, tools = {} } = options;
-      note({ app: { name: app, release: release?.toString(), error_messages: errorMessages !== false } });
+      const { app, release, tools = {} } = options;
+      if (app) note({ app: { name: app, release: release?.toString() } });
       const unsampled = Object.entries(tools).map(([name, tool]) => [name, { ...tool, sampleRate: 1, capture: {} }]);
       join({ ...options, tools: Object.fromEntries(unsampled) });
     };
   },
+
+  flush: () => watch?.flush(),
 
   describe() {
     const shown = document.body?.innerText.trim() || document.querySelector("img, svg, canvas, video");

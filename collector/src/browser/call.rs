@@ -6,27 +6,20 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
-use super::Profile;
 use super::observed::{Observed, Tool, exception, text};
 use super::page::Page;
 use super::record::Record;
+use super::settings::Profile;
 use crate::model::{DEFAULT_DEADLINE_MS, Outcome, Validation};
 
-pub(super) type Input = Map<String, Value>;
+pub(crate) type Input = Map<String, Value>;
 
 /// How long the page gets to react to an abort, and the SDK to report.
 const GRACE: Duration = Duration::from_secs(1);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Source {
-    Scenario,
-    Derived,
-}
-
 /// How the wait for a call ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum End {
+pub(crate) enum End {
     Answered,
     Navigated,
     /// The time ran out. `stopped` says whether the tool then heeded the abort.
@@ -41,50 +34,43 @@ pub(super) enum End {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub(super) struct Call {
-    pub(super) tool: String,
-    pub(super) source: Source,
-    pub(super) input: Input,
-    pub(super) outcome: Outcome,
-    pub(super) validation: Validation,
-    pub(super) duration_ms: u64,
-    pub(super) error_message: Option<String>,
+pub(crate) struct Call {
+    pub(crate) tool: String,
+    pub(crate) input: Input,
+    pub(crate) outcome: Outcome,
+    pub(crate) validation: Validation,
+    pub(crate) duration_ms: u64,
+    pub(crate) error_message: Option<String>,
     /// Kept out of reports, which end up in CI logs: it may be a signed-in user's data.
     #[serde(skip)]
-    pub(super) result: Value,
+    pub(crate) result: Value,
     #[serde(skip)]
-    pub(super) end: End,
+    pub(crate) end: End,
     #[serde(skip)]
-    pub(super) started: jiff::Timestamp,
+    pub(crate) started: jiff::Timestamp,
     /// The address of the page on which the call began.
     #[serde(skip)]
-    pub(super) page: String,
+    pub(crate) page: String,
     /// What the SDK reported; empty where it could not see the call.
     #[serde(skip)]
-    pub(super) record: Record,
+    pub(crate) record: Record,
 }
 
 /// A cancel part of the way through a call.
 #[derive(Clone, Copy)]
-pub(super) struct Cancel {
-    pub(super) after: Duration,
+pub(crate) struct Cancel {
+    pub(crate) after: Duration,
     /// How long to watch the tool afterwards.
-    pub(super) watch: Duration,
+    pub(crate) watch: Duration,
 }
 
-impl Page<'_> {
-    pub(super) async fn call(
-        &mut self,
-        tool: &Tool,
-        input: Input,
-        source: Source,
-        cancel: Option<Cancel>,
-    ) -> anyhow::Result<Call> {
+impl Page {
+    pub(crate) async fn call(&mut self, tool: &Tool, input: Input, cancel: Option<Cancel>) -> anyhow::Result<Call> {
         let name = &tool.descriptor.name;
-        let limit = match (cancel, self.options.profile) {
+        let limit = match (cancel, self.settings.profile) {
             (Some(cancel), _) => cancel.after,
             (None, Profile::Meta) => Duration::from_millis(DEFAULT_DEADLINE_MS.into()),
-            (None, Profile::Chrome) => self.options.timeout,
+            (None, Profile::Chrome) => self.settings.timeout,
         };
         let (document, first_record) = (self.seen.document, self.seen.records.len());
         let page = self.seen.url.clone();
@@ -133,12 +119,16 @@ impl Page<'_> {
             (End::Answered, _) => Outcome::Ok,
         };
         let error_message = match record.text("exception.message") {
-            "" => failed.then(|| exception(&response)),
+            "" if failed => Some(exception(&response)),
+            // The app has turned the SDK's messages off.
+            "" if matches!(outcome, Outcome::ReturnedError | Outcome::InvalidInput) => {
+                response.get("output").map(Value::to_string)
+            }
+            "" => None,
             message => Some(message.to_owned()),
         };
         Ok(Call {
             tool: name.clone(),
-            source,
             input,
             outcome,
             validation: record.text("toolwatch.validation").parse().unwrap_or(Validation::Unchecked),

@@ -13,8 +13,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::{sleep, timeout};
 
-use super::devtools::DevTools;
-use super::progress;
+use super::devtools::Connection;
+use super::settings::Launch;
 use crate::lint::printable;
 
 const EXECUTABLES: [&str; 6] = [
@@ -28,8 +28,9 @@ const EXECUTABLES: [&str; 6] = [
 const FLAGS: [&str; 12] = [
     "--headless",
     "--enable-features=WebMCP",
-    // A restored page would keep tools that we have seen go.
-    "--disable-features=BackForwardCache",
+    // A restored page would keep tools that we have seen go. The others draw Chrome's own toolbar
+    // in a renderer for each window, which costs more than most apps.
+    "--disable-features=BackForwardCache,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
     "--remote-debugging-pipe",
     "--disable-background-networking",
     "--disable-component-update",
@@ -46,20 +47,20 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 const CLOSE_LIMIT: Duration = Duration::from_secs(5);
 
 /// A running browser, in a process group of its own that is killed on drop.
-pub(super) struct Browser {
+pub(super) struct Process {
     executable: PathBuf,
     child: Child,
     group: Pid,
-    devtools: DevTools,
+    connection: Connection,
     /// Absent where the user's own profile is in use.
     scratch_profile: Option<TempDir>,
 }
 
-impl Browser {
-    pub(super) fn spawn(named: Option<&Path>, profile: Option<&Path>) -> anyhow::Result<Self> {
-        let executable = find(named)?;
+impl Process {
+    pub(super) fn spawn(launch: &Launch) -> anyhow::Result<Self> {
+        let executable = find(launch.executable.as_deref())?;
         let mut profile_flag = OsString::from("--user-data-dir=");
-        let scratch_profile = match profile {
+        let scratch_profile = match &launch.user_data_dir {
             Some(profile) if !profile.is_dir() => {
                 bail!("the browser profile {} is not a directory", profile.display())
             }
@@ -81,7 +82,7 @@ impl Browser {
             command.env("TMPDIR", scratch.path());
         }
         if geteuid().is_root() {
-            progress("running as root, so the browser starts without its sandbox");
+            eprintln!("running as root, so the browser starts without its sandbox");
             command.arg("--no-sandbox");
         }
         command.arg("about:blank").process_group(0);
@@ -92,16 +93,15 @@ impl Browser {
         let group = group.context("the browser has no process id")?;
         let (to_browser, from_browser) =
             child.stdin.take().zip(child.stdout.take()).context("the browser has no pipes")?;
-        Ok(Self { executable, child, group, devtools: DevTools::new(to_browser, from_browser), scratch_profile })
+        Ok(Self { executable, child, group, connection: Connection::new(to_browser, from_browser), scratch_profile })
     }
 
     /// Waits until the browser answers.
-    pub(super) async fn connect(&mut self) -> anyhow::Result<&mut DevTools> {
+    pub(super) async fn connect(&mut self) -> anyhow::Result<Connection> {
         // Read all along, since a full pipe would stall the browser.
         let log = tokio::spawn(last_words(self.child.stderr.take().context("already connected")?));
-        self.devtools.submit("Browser.getVersion", json!({}));
-        if let Ok(Ok(_)) = timeout(START_LIMIT, self.devtools.receive()).await {
-            return Ok(&mut self.devtools);
+        if let Ok(Ok(_)) = timeout(START_LIMIT, self.connection.command("Browser.getVersion", json!({}))).await {
+            return Ok(self.connection.clone());
         }
         // A browser that is exiting closes its pipes before it has said why.
         let _ = timeout(Duration::from_secs(1), self.child.wait()).await;
@@ -117,11 +117,8 @@ impl Browser {
     /// Ends every process of the browser. The user's own profile gets the time to be saved.
     pub(super) async fn close(mut self) {
         if self.scratch_profile.is_none() {
-            let _ = timeout(CLOSE_LIMIT, async {
-                self.devtools.close_browser().await;
-                self.child.wait().await
-            })
-            .await;
+            self.connection.tell("Browser.close", json!({}));
+            let _ = timeout(CLOSE_LIMIT, self.child.wait()).await;
         }
         self.kill();
         let _ = self.child.wait().await;
@@ -141,7 +138,7 @@ impl Browser {
     }
 }
 
-impl Drop for Browser {
+impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
     }

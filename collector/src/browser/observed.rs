@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::bail;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -13,13 +14,13 @@ use crate::lint::Descriptor;
 
 /// A tool as the browser lists it.
 #[derive(Clone)]
-pub(super) struct Tool {
-    pub(super) descriptor: Descriptor,
+pub(crate) struct Tool {
+    pub(crate) descriptor: Descriptor,
     pub(super) frame: String,
     /// The page's address when the tool was registered.
-    pub(super) url: String,
+    pub(crate) url: String,
     /// Whether it is a `<form>`, whose input the browser validates.
-    pub(super) declarative: bool,
+    pub(crate) declarative: bool,
 }
 
 /// A message from the script in `web/check-page/`.
@@ -28,13 +29,14 @@ pub(super) struct Tool {
 enum Note {
     Record(Record),
     App(App),
+    Export(String),
     Settled { tool: String, after_abort_ms: f64 },
 }
 
 #[derive(Default)]
-pub(super) struct Observed {
+pub(crate) struct Observed {
     pub(super) main_frame: String,
-    pub(super) url: String,
+    pub(crate) url: String,
     /// Counts the documents that the main frame has held.
     pub(super) document: u64,
     pub(super) parsed: bool,
@@ -42,19 +44,21 @@ pub(super) struct Observed {
     pub(super) leaving: bool,
     pub(super) status: Option<u64>,
     /// The tools on offer now.
-    pub(super) tools: Vec<Tool>,
+    pub(crate) tools: Vec<Tool>,
     /// Every tool so far, once by name.
-    pub(super) known: Vec<Tool>,
+    pub(crate) known: Vec<Tool>,
     /// The sets of tools that were on offer together.
-    pub(super) offers: Vec<Vec<Descriptor>>,
+    pub(crate) offers: Vec<Vec<Descriptor>>,
     /// `WebMCP.toolResponded` events by invocation.
     pub(super) responses: HashMap<String, Value>,
-    pub(super) records: Vec<Record>,
-    pub(super) app: Option<App>,
+    pub(crate) records: Vec<Record>,
+    /// The OTLP requests that the SDK would have sent, after the app's privacy settings.
+    pub(crate) exports: Vec<Vec<u8>>,
+    pub(crate) app: Option<App>,
     /// For each aborted call that has ended: its tool, and how long it ran on.
     pub(super) wound_down: Vec<(String, f64)>,
     /// The current document's uncaught errors.
-    pub(super) errors: Vec<String>,
+    pub(crate) errors: Vec<String>,
     /// Requests for scripts and data, whose answers may register more tools.
     pub(super) requests: HashSet<String>,
     pub(super) last_change: Option<Instant>,
@@ -65,7 +69,7 @@ pub(super) fn text(value: &Value) -> String {
 }
 
 impl Observed {
-    pub(super) fn tool(&self, name: &str) -> Option<&Tool> {
+    pub(crate) fn tool(&self, name: &str) -> Option<&Tool> {
         self.tools.iter().find(|tool| tool.descriptor.name == name)
     }
 
@@ -152,6 +156,7 @@ impl Observed {
     fn noted(&mut self, payload: &str) {
         match serde_json::from_str(&well_formed(payload)) {
             Ok(Note::Record(record)) => self.records.push(record),
+            Ok(Note::Export(body)) => self.exports.extend(BASE64_STANDARD.decode(body)),
             Ok(Note::App(app)) => self.app = Some(app),
             Ok(Note::Settled { tool, after_abort_ms }) => self.wound_down.push((tool, after_abort_ms)),
             Err(_) => {}

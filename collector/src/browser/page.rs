@@ -1,18 +1,20 @@
-//! The tab under test. Nothing runs in the background: events are read whenever we wait.
+//! One tab. Its events wait in line, and are read whenever we wait for something.
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use super::devtools::{DevTools, Message};
+use super::devtools::{Connection, Message, Session};
 use super::observed::{Observed, exception, text};
-use super::{Options, Profile};
+use super::settings::{Profile, Settings};
+use super::state::State;
 
 const PAGE_SCRIPT: &str = include_str!("../../assets/check/page.generated.js");
 const SDK: &str = include_str!("../../assets/sdk/sdk.js");
+/// The page's Content Security Policy stays in force, and may allow neither wasm nor a request for this file.
 const SDK_FALLBACK: &str = include_str!("../../assets/sdk/sdk-fallback.js");
 /// Meta documents two marks of the glasses' user agent: `Greatwhite` and `; wv)`.
 const GLASSES_PLATFORM: &str = "Linux; Android 14; Greatwhite; wv";
@@ -21,51 +23,94 @@ const QUIET: Duration = Duration::from_millis(750);
 /// A short `--timeout` is for the app; a browser that has only just started may need longer.
 const COMMAND_LIMIT: Duration = Duration::from_secs(20);
 
-pub(super) struct Page<'a> {
-    pub(super) options: &'a Options,
-    pub(super) seen: Observed,
-    pub(super) browser_version: String,
-    devtools: &'a mut DevTools,
+/// A page that did not load.
+#[derive(Debug, thiserror::Error)]
+#[error("could not open {url}: {cause}")]
+pub(crate) struct LoadError {
+    url: Url,
+    pub(crate) cause: String,
 }
 
-impl<'a> Page<'a> {
-    /// Opens a blank tab, set up for the profile, that runs the SDK before any page's scripts.
-    pub(super) async fn new(devtools: &'a mut DevTools, options: &'a Options) -> anyhow::Result<Self> {
-        let seen = Observed::default();
-        let mut page = Self { options, seen, browser_version: String::new(), devtools };
-        let version = page.command("Browser.getVersion", json!({})).await?;
-        page.browser_version = text(&version["product"]);
+/// A browser, by its version, that cannot call tools.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "this browser ({0}) has no WebMCP; name a newer Chrome or Chromium with --browser (version 156 is known to work)"
+)]
+pub(crate) struct NoWebMcp(String);
 
-        let tab = page.command("Target.createTarget", json!({ "url": "about:blank" })).await?;
-        let attach = json!({ "targetId": tab["targetId"], "flatten": true });
-        let attached = page.command("Target.attachToTarget", attach).await?;
-        page.devtools.session = Some(text(&attached["sessionId"]));
-        page.seen.main_frame = text(&tab["targetId"]);
+/// A tab, which closes on drop.
+pub(crate) struct Page {
+    pub(crate) settings: Settings,
+    pub(crate) seen: Observed,
+    pub(crate) browser_version: String,
+    session: Session,
+    connection: Connection,
+    /// The browser context, where the page has one of its own.
+    context: Option<Value>,
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        match &self.context {
+            Some(id) => self.connection.tell("Target.disposeBrowserContext", json!({ "browserContextId": id })),
+            None => self.connection.tell("Target.closeTarget", json!({ "targetId": self.seen.main_frame })),
+        }
+    }
+}
+
+impl Page {
+    /// Opens a blank tab, set up for the profile, that runs the SDK before any page's scripts.
+    pub(super) async fn new(connection: &Connection, settings: &Settings, state: &State) -> anyhow::Result<Self> {
+        let version = connection.command("Browser.getVersion", json!({})).await?;
+        // A tab behind another is hidden, and its timers slow down.
+        let mut tab = json!({ "url": "about:blank", "newWindow": true });
+        if state.is_isolated() {
+            let created = connection.command("Target.createBrowserContext", json!({})).await?;
+            tab["browserContextId"] = created["browserContextId"].clone();
+        }
+        let context = tab.get("browserContextId").cloned();
+        let target = text(&connection.command("Target.createTarget", tab).await?["targetId"]);
+        let mut page = Self {
+            settings: settings.clone(),
+            session: connection.attach(&target).await?,
+            seen: Observed { main_frame: target, ..Observed::default() },
+            browser_version: text(&version["product"]),
+            connection: connection.clone(),
+            context,
+        };
 
         for domain in ["Page.enable", "Runtime.enable", "Network.enable", "Inspector.enable"] {
             page.command(domain, json!({})).await?;
         }
         page.command("WebMCP.enable", json!({})).await.with_context(|| page.no_webmcp())?;
         page.command("Runtime.addBinding", json!({ "name": "__toolwatchNote" })).await?;
-        page.run_on_load(PAGE_SCRIPT).await?;
-        page.run_on_load(&sdk_without_wasm()).await?;
-        page.run_on_load(&invocation("start", json!(options.profile))).await?;
-        page.emulate().await?;
+        for script in [PAGE_SCRIPT, SDK, &invocation("start", json!(settings.profile)), SDK_FALLBACK] {
+            page.run_on_load(script).await?;
+        }
+        page.emulate(text(&version["userAgent"])).await?;
         Ok(page)
     }
 
-    async fn emulate(&mut self) -> anyhow::Result<()> {
+    async fn emulate(&mut self, own_agent: String) -> anyhow::Result<()> {
         let screen = json!({ "width": 600, "height": 600, "deviceScaleFactor": 1, "mobile": false });
         self.command("Emulation.setDeviceMetricsOverride", screen).await?;
-        if self.options.profile == Profile::Meta {
-            let agent = format!(
+        let Settings { profile, language, .. } = self.settings.clone();
+        let mut identity = json!({ "userAgent": match profile {
+            Profile::Meta => format!(
                 "Mozilla/5.0 ({GLASSES_PLATFORM}) AppleWebKit/537.36 (KHTML, like Gecko) \
                  Version/4.0 {} Mobile Safari/537.36",
                 self.browser_version.replace("Headless", "")
-            );
-            self.command("Emulation.setUserAgentOverride", json!({ "userAgent": agent })).await?;
+            ),
+            Profile::Chrome => own_agent,
+        }});
+        if let Some(language) = &language {
+            identity["acceptLanguage"] = json!(language);
+            self.command("Emulation.setLocaleOverride", json!({ "locale": language })).await?;
         }
-        if self.options.slow {
+        if profile == Profile::Meta || language.is_some() {
+            self.command("Emulation.setUserAgentOverride", identity).await?;
+        }
+        if self.settings.slow {
             let bytes_per_second = 500_000 / 8;
             let network = json!({
                 "offline": false,
@@ -79,41 +124,39 @@ impl<'a> Page<'a> {
         Ok(())
     }
 
-    fn no_webmcp(&self) -> String {
-        format!(
-            "this browser ({}) has no WebMCP; name a newer Chrome or Chromium with --browser \
-             (version 156 is known to work)",
-            self.browser_version
-        )
+    fn no_webmcp(&self) -> NoWebMcp {
+        NoWebMcp(self.browser_version.clone())
     }
 
     /// Tells a browser without WebMCP from a page that is denied it.
-    pub(super) async fn require_webmcp(&mut self) -> anyhow::Result<()> {
+    pub(crate) async fn require_webmcp(&mut self) -> anyhow::Result<()> {
         let facts = self.ask("describe", Value::Null).await?;
         ensure!(facts["webmcp"] == true || facts["secure"] == false, self.no_webmcp());
         Ok(())
     }
 
-    pub(super) async fn run_on_load(&mut self, source: &str) -> anyhow::Result<()> {
+    async fn run_on_load(&mut self, source: &str) -> anyhow::Result<()> {
         let script = json!({ "source": source });
         self.command("Page.addScriptToEvaluateOnNewDocument", script).await.map(drop)
     }
 
+    /// Makes every later document of this tab load as on a device where WebMCP is off.
+    pub(crate) async fn remove_webmcp(&mut self) -> anyhow::Result<()> {
+        self.run_on_load(&invocation("removeWebMcp", Value::Null)).await
+    }
+
     /// Loads a fresh document, and waits until it is parsed.
-    pub(super) async fn open(&mut self, url: &Url) -> anyhow::Result<()> {
-        let limit = self.options.timeout;
-        let too_slow = || {
-            let limit = humantime::format_duration(limit);
-            anyhow!("could not open {url}: it did not load within {limit} (--timeout)")
-        };
+    pub(crate) async fn open(&mut self, url: &Url) -> anyhow::Result<()> {
+        let limit = self.settings.timeout;
+        let failed = |cause: String| anyhow::Error::new(LoadError { url: url.clone(), cause });
+        let too_slow = || failed(format!("it did not load within {} (--timeout)", humantime::format_duration(limit)));
+        let answered = |status| failed(format!("the server answered {status}"));
         let before = self.seen.document;
         let reply = self.command_within(limit, "Page.navigate", json!({ "url": url })).await?;
         let reply = reply.ok_or_else(too_slow)?;
         if let Some(cause) = reply["errorText"].as_str() {
-            match self.seen.status.filter(|_| cause.contains("HTTP_RESPONSE_CODE")) {
-                Some(status) => bail!("could not open {url}: the server answered {status}"),
-                None => bail!("could not open {url}: {cause}"),
-            }
+            let status = self.seen.status.filter(|_| cause.contains("HTTP_RESPONSE_CODE"));
+            return Err(status.map_or_else(|| failed(cause.to_owned()), answered));
         }
         // A change of fragment alone loads nothing.
         if reply.get("loaderId").is_none() {
@@ -123,20 +166,20 @@ impl<'a> Page<'a> {
             return Err(too_slow());
         }
         match self.seen.status {
-            Some(status @ 400..) => bail!("could not open {url}: the server answered {status}"),
+            Some(status @ 400..) => Err(answered(status)),
             _ => Ok(()),
         }
     }
 
     /// Waits for a first tool, and then for the rest.
-    pub(super) async fn await_tools(&mut self) -> anyhow::Result<()> {
-        self.until(self.options.wait, |seen| !seen.tools.is_empty()).await?;
+    pub(crate) async fn await_tools(&mut self) -> anyhow::Result<()> {
+        self.until(self.settings.wait, |seen| !seen.tools.is_empty()).await?;
         self.settle().await
     }
 
     /// Waits until the page rests, or for as long as the user allows.
-    pub(super) async fn settle(&mut self) -> anyhow::Result<()> {
-        let end = Instant::now() + self.options.wait;
+    pub(crate) async fn settle(&mut self) -> anyhow::Result<()> {
+        let end = Instant::now() + self.settings.wait;
         loop {
             let mark = self.seen.last_change;
             let changed = self.until(QUIET, |seen| seen.last_change != mark).await?;
@@ -149,9 +192,10 @@ impl<'a> Page<'a> {
     }
 
     /// Calls a function of the script in `web/check-page/`.
-    pub(super) async fn ask(&mut self, function: &str, argument: Value) -> anyhow::Result<Value> {
+    pub(crate) async fn ask(&mut self, function: &str, argument: Value) -> anyhow::Result<Value> {
         let expression = invocation(function, argument);
-        let evaluate = json!({ "expression": expression, "returnByValue": true, "userGesture": true });
+        let evaluate =
+            json!({ "expression": expression, "returnByValue": true, "awaitPromise": true, "userGesture": true });
         let mut reply = self.command("Runtime.evaluate", evaluate).await?;
         if let Some(details) = reply.get("exceptionDetails") {
             bail!(exception(details));
@@ -160,7 +204,7 @@ impl<'a> Page<'a> {
     }
 
     pub(super) async fn command(&mut self, method: &str, params: Value) -> anyhow::Result<Value> {
-        let reply = self.command_within(self.options.timeout.max(COMMAND_LIMIT), method, params).await?;
+        let reply = self.command_within(self.settings.timeout.max(COMMAND_LIMIT), method, params).await?;
         reply.with_context(|| format!("the page is not responding: {method} got no answer"))
     }
 
@@ -171,24 +215,21 @@ impl<'a> Page<'a> {
         method: &str,
         params: Value,
     ) -> anyhow::Result<Option<Value>> {
-        let id = self.devtools.submit(method, params);
+        let id = self.session.submit(method, params);
         let end = Instant::now() + limit;
-        while let Ok(message) = timeout_at(end, self.devtools.receive()).await {
+        while let Ok(message) = timeout_at(end, self.session.receive()).await {
             if let Some(answer) = self.take_in(message?)?.filter(|answer| answer.id == Some(id)) {
-                return match answer.error {
-                    Some(refusal) => Err(refusal).context(format!("the browser refused {method}")),
-                    None => Ok(Some(answer.result)),
-                };
+                return answer.into_result(method).map(Some);
             }
         }
         Ok(None)
     }
 
     /// Reads events until the condition holds or the time is up, and says which.
-    pub(super) async fn until(&mut self, limit: Duration, holds: impl Fn(&Observed) -> bool) -> anyhow::Result<bool> {
+    pub(crate) async fn until(&mut self, limit: Duration, holds: impl Fn(&Observed) -> bool) -> anyhow::Result<bool> {
         let end = Instant::now() + limit;
         while !holds(&self.seen) {
-            match timeout_at(end, self.devtools.receive()).await {
+            match timeout_at(end, self.session.receive()).await {
                 Ok(message) => self.take_in(message?)?,
                 Err(_) => return Ok(false),
             };
@@ -204,27 +245,14 @@ impl<'a> Page<'a> {
         // An open dialog stops the page. Agree to leave it, and to nothing else.
         if message.method == "Page.javascriptDialogOpening" {
             let answer = json!({ "accept": message.params["type"] == "beforeunload" });
-            self.devtools.submit("Page.handleJavaScriptDialog", answer);
+            self.session.submit("Page.handleJavaScriptDialog", answer);
         }
         self.seen.apply(&message.method, message.params)?;
         Ok(None)
     }
 }
 
-/// The SDK, with its core's JavaScript build standing in for the wasm. The page's Content Security
-/// Policy stays in force, and may allow neither wasm nor a request for the fallback file.
-fn sdk_without_wasm() -> String {
-    format!(
-        "{{
-          const currentScript = {{}};
-          ((document) => {{\n{SDK_FALLBACK}\n}})({{ currentScript }});
-          const Instance = function (_, imports) {{ this.exports = currentScript.core(imports); }};
-          ((WebAssembly) => {{\n{SDK}\n}})({{ Module: class {{}}, Instance }});
-        }}"
-    )
-}
-
 /// The source of a call into the script in `web/check-page/`. JSON keeps the argument data.
-pub(super) fn invocation(function: &str, argument: Value) -> String {
+fn invocation(function: &str, argument: Value) -> String {
     format!("__toolwatchPage.{function}({argument})")
 }

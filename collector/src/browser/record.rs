@@ -1,4 +1,4 @@
-//! What the injected SDK reports: the spans that it would have sent to a collector.
+//! What the injected SDK reports: each span, before the app's own `beforeSend` has seen it.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -6,36 +6,34 @@ use serde_json::{Map, Value};
 /// One span.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Record {
-    pub(super) name: String,
-    pub(super) trace_id: String,
-    pub(super) span_id: String,
-    pub(super) attributes: Map<String, Value>,
+pub(crate) struct Record {
+    pub(crate) name: String,
+    pub(crate) span_id: String,
+    pub(crate) attributes: Map<String, Value>,
 }
 
 /// What the page told its own copy of the SDK.
 #[derive(Deserialize)]
-pub(super) struct App {
-    pub(super) name: String,
-    pub(super) release: Option<String>,
-    pub(super) error_messages: bool,
+pub(crate) struct App {
+    pub(crate) name: String,
+    pub(crate) release: Option<String>,
 }
 
 impl Record {
     /// An attribute; empty where it is absent.
-    pub(super) fn text(&self, key: &str) -> &str {
+    pub(crate) fn text(&self, key: &str) -> &str {
         self.attributes.get(key).and_then(Value::as_str).unwrap_or_default()
     }
 
-    pub(super) fn flag(&self, key: &str) -> bool {
+    pub(crate) fn flag(&self, key: &str) -> bool {
         self.attributes.get(key) == Some(&Value::Bool(true))
     }
 
-    pub(super) fn is_call_of(&self, tool: &str) -> bool {
+    pub(crate) fn is_call_of(&self, tool: &str) -> bool {
         self.text("gen_ai.operation.name") == "execute_tool" && self.text("gen_ai.tool.name") == tool
     }
 
-    pub(super) fn is_unregistration_of(&self, tool: &str) -> bool {
+    pub(crate) fn is_unregistration_of(&self, tool: &str) -> bool {
         self.name == "toolwatch.unregister" && self.text("gen_ai.tool.name") == tool
     }
 }
