@@ -5,21 +5,22 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use axum::Router;
 use http_body_util::BodyExt;
-use hyper::Request;
 use hyper::body::{Body, Incoming};
 use hyper::header::{CONNECTION, HeaderValue};
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
+use hyper::{Request, Version};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
@@ -27,6 +28,9 @@ use crate::config::Limits;
 
 /// Also the most that a request's headers may hold.
 const CONNECTION_BUFFER: usize = 32 << 10;
+/// What an HTTP/2 connection may have in transit, and how many requests it may have open.
+const WINDOW_BYTES: u32 = 256 << 10;
+const MAX_STREAMS: u32 = 16;
 /// A connection of this age is asked to close, and is cut if it does not: hyper would wait for ever
 /// on a client that reads no replies.
 const CONNECTION_LIFE: Duration = Duration::from_secs(300);
@@ -43,8 +47,9 @@ pub struct Policy {
     max_connections: usize,
     header_timeout: Duration,
     life: Duration,
-    /// Whether a request is finished even if its sender hangs up, as a page that is closing may.
-    outlives_sender: bool,
+    /// The public listener also speaks HTTP/2, for gRPC. And it finishes a request even if the sender
+    /// hangs up, as a page that is closing may.
+    is_public: bool,
 }
 
 impl Policy {
@@ -59,13 +64,29 @@ impl Policy {
         if public < limits.max_connections {
             tracing::info!(files, connections = public, "the limit on open files lowers limits.max_connections");
         }
-        let policy = |max_connections, outlives_sender| Self {
+        let policy = |max_connections, is_public| Self {
             max_connections,
             header_timeout: limits.request_timeout,
             life: CONNECTION_LIFE,
-            outlives_sender,
+            is_public,
         };
         (policy(public, true), policy(admin, false))
+    }
+
+    fn protocols(&self) -> auto::Builder<TokioExecutor> {
+        let mut http = auto::Builder::new(TokioExecutor::new());
+        http.http1()
+            .timer(TokioTimer::new())
+            .header_read_timeout(self.header_timeout)
+            .max_buf_size(CONNECTION_BUFFER)
+            .half_close(self.is_public);
+        http.http2()
+            .timer(TokioTimer::new())
+            .max_header_list_size(CONNECTION_BUFFER as u32)
+            .max_concurrent_streams(MAX_STREAMS)
+            .initial_connection_window_size(WINDOW_BYTES)
+            .initial_stream_window_size(WINDOW_BYTES);
+        if self.is_public { http } else { http.http1_only() }
     }
 }
 
@@ -133,10 +154,7 @@ impl Drop for Unanswered {
 /// peer's `IpAddr` as an extension.
 pub async fn serve(listener: TcpListener, router: Router, policy: Policy, stop: CancellationToken) {
     let (slots, idle) = (Arc::new(Semaphore::new(policy.max_connections)), Arc::<Idle>::default());
-    let connections = GracefulShutdown::new();
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(policy.header_timeout).max_buf_size(CONNECTION_BUFFER);
-    http.half_close(policy.outlives_sender);
+    let http = Arc::new(policy.protocols());
 
     for id in 0.. {
         let Some(accepted) = stop.run_until_cancelled(listener.accept()).await else { break };
@@ -161,21 +179,31 @@ pub async fn serve(listener: TcpListener, router: Router, policy: Policy, stop: 
             request.extensions_mut().insert(peer.ip());
             let (router, unanswered) = (router.clone(), Arc::new(Unanswered(place.clone())));
             async move {
+                let is_http1 = request.version() < Version::HTTP_2;
                 let Ok(mut reply) = router.oneshot(request.map(|body| unanswered.watch(body))).await;
-                if opened.elapsed() > policy.life {
+                if is_http1 && opened.elapsed() > policy.life {
                     reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
                 }
                 Ok::<_, std::convert::Infallible>(reply)
             }
         });
-        let connection = connections.watch(http.serve_connection(TokioIo::new(stream), service));
-        tokio::spawn(async move {
-            cut.run_until_cancelled(tokio::time::timeout(policy.life + 6 * policy.header_timeout, connection)).await;
-            drop(slot);
-        });
+        let (http, stop) = (http.clone(), stop.clone());
+        tokio::spawn(cut.run_until_cancelled_owned(async move {
+            let _slot = slot;
+            // The first bytes tell the protocol, and hyper would wait for them without limit.
+            let first_bytes = async { stream.peek(&mut [0]).await };
+            stop.run_until_cancelled(timeout(policy.header_timeout, first_bytes)).await?.ok()?.ok()?;
+            let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
+            let is_due = timeout(policy.life + 2 * policy.header_timeout, stop.cancelled());
+            tokio::select! {
+                ended = &mut connection => return ended.ok(),
+                _ = is_due => connection.as_mut().graceful_shutdown(),
+            }
+            timeout(4 * policy.header_timeout, connection).await.ok()?.ok()
+        }));
     }
     drop(listener);
-    _ = tokio::time::timeout(Duration::from_secs(5), connections.shutdown()).await;
+    _ = timeout(Duration::from_secs(5), slots.acquire_many(policy.max_connections as u32)).await;
 }
 
 #[cfg(test)]
@@ -194,8 +222,7 @@ mod tests {
         client.write_all(requests.as_bytes()).await.unwrap();
 
         let router = Router::new().route("/", get("answer")).route("/stuck", get(std::future::pending::<()>));
-        let policy =
-            Policy { max_connections: 1, header_timeout: Duration::from_millis(500), life, outlives_sender: true };
+        let policy = Policy { max_connections: 1, header_timeout: Duration::from_millis(500), life, is_public: true };
         tokio::spawn(serve(listener, router, policy, CancellationToken::new()));
         let mut replies = String::new();
         let read = tokio::time::timeout(Duration::from_secs(60), client.read_to_string(&mut replies));

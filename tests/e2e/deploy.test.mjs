@@ -106,7 +106,7 @@ describe("the Compose stack", () => {
   test("proxies its public name to the ingest listener alone", () => {
     const adapted = run(program("caddy"), ["adapt", "--config", deploy("compose/Caddyfile")], { TOOLWATCH_DOMAIN: "t.example.com" });
     assert.match(adapted, /"listen":\[":443"\].*"host":\["t\.example\.com"\]/);
-    assert.deepEqual(adapted.match(/"dial":"[^"]*"/g), ['"dial":"collector:4318"']);
+    assert.deepEqual(new Set(adapted.match(/"dial":"[^"]*"/g)), new Set(['"dial":"collector:4318"']));
   });
 });
 
@@ -140,11 +140,19 @@ describe("the Helm chart", () => {
     assert.throws(() => render("replicas=2"), /clickhouse\.external/);
   });
 
-  test("publishes the ingest listener alone", () => {
-    const objects = render(...production);
-    const [{ backend }] = ofKind(objects, "Ingress").spec.rules[0].http.paths;
-    const service = objects.find(({ kind, metadata }) => kind === "Service" && metadata.name === backend.service.name);
-    assert.deepEqual(service.spec.ports, [{ name: backend.service.port.name, port: 4318, targetPort: "ingest" }]);
+  test("publishes the ingest listener alone, for HTTP and for gRPC", () => {
+    const routes = (objects) =>
+      objects.filter(({ kind }) => kind === "Ingress").map(({ metadata: { annotations }, spec }) => {
+        const [{ backend }] = spec.rules[0].http.paths;
+        const service = objects.find(({ kind, metadata }) => kind === "Service" && metadata.name === backend.service.name);
+        const [{ name, targetPort, appProtocol }, ...others] = service.spec.ports;
+        assert.deepEqual([name, targetPort, others], [backend.service.port.name, "ingest", []]);
+        const nginx = (key) => annotations[`nginx.ingress.kubernetes.io/${key}`];
+        return [appProtocol, nginx("backend-protocol"), nginx("proxy-body-size")];
+      });
+    const http = [undefined, undefined, "32m"];
+    assert.deepEqual(routes(render(...production)), [http, ["kubernetes.io/h2c", "GRPC", "32m"]]);
+    assert.deepEqual(routes(render(...production, "ingress.grpc=false")), [http]);
   });
 
   test("renders a collector config that loads", () => {

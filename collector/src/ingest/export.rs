@@ -1,18 +1,16 @@
-//! `POST /v1/traces`.
+//! One export, whichever way it came: admit it, read it, and put its spans on disk.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::sync::Arc;
 
-use axum::Extension;
 use axum::body::Body;
-use axum::extract::{Request, State};
-use axum::http::header::{CONTENT_TYPE, USER_AGENT};
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::http::header::USER_AGENT;
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
 use tokio::time::timeout;
 
-use super::body::{self, Sent};
+use super::body::{self, Framing, Sent};
 use super::gate::Meter;
 use super::lease::Lease;
 use super::refusal::Refusal;
@@ -26,26 +24,27 @@ use crate::pipeline::{Sender, pieces, prepare, row_bytes};
 /// The spans of an accepted request that were left out, by reason.
 type Rejected = BTreeMap<DropReason, u64>;
 
+/// Gives the `ExportTraceServiceResponse`, once the spans are on disk. `encoding` is `None` if it is unknown.
 #[tracing::instrument(level = "debug", skip_all)]
 pub(super) async fn export(
-    State(ingest): State<Arc<Ingest>>,
-    Extension(peer): Extension<IpAddr>,
+    ingest: &Ingest,
+    peer: IpAddr,
     request: Request,
-) -> Response {
+    framing: Framing,
+    encoding: Option<Encoding>,
+) -> Result<Vec<u8>, Refusal> {
     let (request, mut body) = request.into_parts();
-    let encoding =
-        request.headers.get(CONTENT_TYPE).and_then(|value| Encoding::from_content_type(value.to_str().ok()?));
-    let reply = accept(&ingest, peer, &request, &mut body, encoding).await.unwrap_or_else(|refusal| {
+    let reply = accept(ingest, peer, &request, &mut body, framing, encoding).await;
+    if let Err(refusal) = &reply {
         tracing::debug!(%refusal, "refused an export");
-        if let Some((app, reason, detail)) = ingest.gate.explain(&request, &refusal) {
+        if let Some((app, reason, detail)) = ingest.gate.explain(&request, refusal) {
             ingest.metrics.refused(app, reason, &detail);
         }
         if !matches!(refusal, Refusal::TooSlow) {
-            tokio::spawn(timeout(ingest.timeout, body::discard(body)));
+            body::discard(body, ingest.timeout);
         }
-        refusal.reply(encoding.unwrap_or(Encoding::Json))
-    });
-    ingest.metrics.replied(reply.status().as_str());
+    }
+    ingest.metrics.replied(reply.as_ref().map_or_else(|refusal| refusal.codes().0, |_| StatusCode::OK).as_str());
     reply
 }
 
@@ -54,13 +53,14 @@ async fn accept(
     peer: IpAddr,
     request: &Parts,
     body: &mut Body,
+    framing: Framing,
     encoding: Option<Encoding>,
-) -> Result<Response, Refusal> {
+) -> Result<Vec<u8>, Refusal> {
     let tenant = ingest.gate.admit(request)?;
     let encoding = encoding.ok_or(Refusal::UnsupportedType)?;
     let mut lease =
         Lease::new(&ingest.memory, tenant.map(|tenant| Meter::new(tenant, ingest.gate.client(peer, request))));
-    let read = body::read(&request.headers, body, ingest.largest.body_bytes, &mut lease);
+    let read = body::read(&request.headers, body, framing, ingest.largest.body_bytes, &mut lease);
     let sent = timeout(ingest.timeout, read).await.map_err(|_| Refusal::TooSlow)??;
     let sender = Sender {
         app: tenant.map(|tenant| &*tenant.name),
@@ -76,8 +76,7 @@ async fn accept(
     let rejected = stored.inspect_err(|refusal| ingest.metrics.dropped(refusal.drop_reason(), export.unstored))?;
 
     let causes: Vec<String> = rejected.iter().map(|(reason, count)| format!("{count} rejected: {reason}")).collect();
-    let reply = otlp::success_body(encoding, rejected.values().sum(), causes.join("; "));
-    Ok(([(CONTENT_TYPE, encoding.content_type())], reply).into_response())
+    Ok(otlp::success_body(encoding, rejected.values().sum(), causes.join("; ")))
 }
 
 /// A request whose body has arrived.

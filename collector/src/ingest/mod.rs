@@ -1,9 +1,11 @@
-//! The public listener: `POST /v1/traces`, the SDK's files and a health check. Anyone can reach it.
+//! The public listener: traces over HTTP and gRPC, the SDK's files and a health check. Anyone can reach it.
 
 mod body;
 mod buffer;
 mod export;
 mod gate;
+mod grpc;
+mod http;
 mod lease;
 mod refusal;
 mod sdk;
@@ -13,15 +15,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::{Request, State};
 use axum::http::Method;
 use axum::http::header::RETRY_AFTER;
+use axum::response::Response;
 use axum::routing::{get, post};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
+use refusal::Refusal;
 use state::Ingest;
 
 use crate::config::Config;
 use crate::metrics::Metrics;
+use crate::otlp::Encoding;
 use crate::pipeline::Intake;
 
 /// The public routes.
@@ -45,8 +51,22 @@ pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router 
         .expose_headers([RETRY_AFTER])
         .max_age(Duration::from_secs(86_400));
     Router::new()
-        .route("/v1/traces", post(export::export).layer(cors))
+        .route("/v1/traces", post(http::traces))
+        .fallback(not_traces)
+        .layer(cors)
+        .route(grpc::EXPORT, post(grpc::traces))
         .route("/healthz", get(async || "ok\n"))
         .route("/{file}", get(sdk::file))
         .with_state(ingest)
+}
+
+/// Answers logs, metrics and a mistyped address, each in the sender's own protocol.
+async fn not_traces(State(ingest): State<Arc<Ingest>>, request: Request) -> Response {
+    let (request, body) = request.into_parts();
+    body::discard(body, ingest.timeout);
+    if grpc::is_grpc(&request.headers) {
+        grpc::refuse(&Refusal::NotTraces)
+    } else {
+        Refusal::NotTraces.reply(http::encoding(&request.headers).unwrap_or(Encoding::Json))
+    }
 }

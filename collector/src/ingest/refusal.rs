@@ -18,7 +18,7 @@ pub(super) enum Refusal {
     ForbiddenOrigin,
     #[error("Content-Type must be application/x-protobuf or application/json")]
     UnsupportedType,
-    #[error("Content-Encoding must be gzip, or absent")]
+    #[error("the compression must be gzip, or none")]
     UnsupportedEncoding,
     #[error("the body is over {} MiB; send smaller batches, or raise limits.max_request_mb", .0 >> 20)]
     BodyTooLarge(usize),
@@ -30,6 +30,8 @@ pub(super) enum Refusal {
     SpanTooLarge(#[from] TooLarge),
     #[error("the body is not valid gzip: {0}")]
     BadGzip(std::io::Error),
+    #[error("the body is not one whole gRPC message, compressed as grpc-encoding says")]
+    BadFrame,
     #[error("the body was cut short")]
     Interrupted,
     #[error("the body took too long to arrive")]
@@ -42,15 +44,22 @@ pub(super) enum Refusal {
     Busy,
     #[error("the spool or its disk is full; retry later")]
     SpoolFull,
+    #[error(
+        "Toolwatch takes only traces, at POST /v1/traces or over gRPC; send logs and metrics elsewhere, \
+         or set OTEL_LOGS_EXPORTER and OTEL_METRICS_EXPORTER to none"
+    )]
+    NotTraces,
 }
 
 impl Refusal {
-    /// The HTTP status, the `google.rpc.Code`, and the seconds of `Retry-After`.
-    fn codes(&self) -> (StatusCode, u64, Option<u64>) {
+    /// The HTTP status, the gRPC code, and the seconds after which to retry, if a retry can succeed.
+    pub(super) fn codes(&self) -> (StatusCode, u64, Option<u64>) {
         match self {
             Self::MissingKey | Self::UnknownKey => (StatusCode::UNAUTHORIZED, 16, None),
             Self::ForbiddenOrigin => (StatusCode::FORBIDDEN, 7, None),
-            Self::UnsupportedType | Self::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, 3, None),
+            Self::UnsupportedType => (StatusCode::UNSUPPORTED_MEDIA_TYPE, 3, None),
+            Self::UnsupportedEncoding => (StatusCode::UNSUPPORTED_MEDIA_TYPE, 12, None),
+            Self::NotTraces => (StatusCode::NOT_FOUND, 12, None),
             Self::BodyTooLarge(_)
             | Self::UnzippedTooLarge(_)
             | Self::RowsTooLarge(_)
@@ -58,7 +67,9 @@ impl Refusal {
             | Self::Undecodable(DecodeError::TooManySpans(_) | DecodeError::TooManyItems(_)) => {
                 (StatusCode::PAYLOAD_TOO_LARGE, 8, None)
             }
-            Self::BadGzip(_) | Self::Interrupted | Self::Undecodable(_) => (StatusCode::BAD_REQUEST, 3, None),
+            Self::BadGzip(_) | Self::BadFrame | Self::Interrupted | Self::Undecodable(_) => {
+                (StatusCode::BAD_REQUEST, 3, None)
+            }
             // OTLP clients would not retry a 408, and the link may only have stalled.
             Self::TooSlow => (StatusCode::SERVICE_UNAVAILABLE, 4, Some(5)),
             Self::RateLimited { seconds, .. } => (StatusCode::TOO_MANY_REQUESTS, 8, Some(*seconds)),

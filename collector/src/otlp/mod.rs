@@ -1,4 +1,4 @@
-//! OTLP/HTTP bodies to the model and replies back, with no I/O.
+//! OTLP bodies to the model and replies back, with no I/O.
 //!
 //! Both decoders borrow their strings from the body and give the same spans for the same request.
 //! They are written here because generated types copy every string, and fail a whole request on
@@ -14,7 +14,7 @@ mod value;
 
 pub use error::DecodeError;
 use limits::Usage;
-pub use reply::{error_body, success_body};
+pub use reply::{error_body, retry_info, status_with_retry, success_body};
 
 use crate::model::SpanGroup;
 

@@ -1,4 +1,4 @@
-//! The bodies of OTLP/HTTP replies.
+//! The bodies of OTLP replies.
 
 use prost::Message;
 use serde_json::json;
@@ -18,6 +18,43 @@ struct Notice {
 struct ExportResponse {
     #[prost(message, tag = "1")]
     partial_success: Option<Notice>,
+}
+
+/// A `google.rpc.Status` with details.
+#[derive(Message)]
+struct Status {
+    #[prost(uint64, tag = "1")]
+    code: u64,
+    #[prost(string, tag = "2")]
+    message: String,
+    #[prost(message, repeated, tag = "3")]
+    details: Vec<Any>,
+}
+
+#[derive(Message)]
+struct Any {
+    #[prost(string, tag = "1")]
+    type_url: String,
+    #[prost(bytes, tag = "2")]
+    value: Vec<u8>,
+}
+
+#[derive(Message)]
+struct RetryInfo {
+    /// A `Duration` of whole seconds is encoded as a lone number is.
+    #[prost(message, tag = "1")]
+    retry_delay: Option<u64>,
+}
+
+/// A `google.rpc.RetryInfo`.
+pub fn retry_info(seconds: u64) -> Vec<u8> {
+    RetryInfo { retry_delay: Some(seconds) }.encode_to_vec()
+}
+
+/// A `google.rpc.Status` that says when to retry.
+pub fn status_with_retry(code: u64, message: String, seconds: u64) -> Vec<u8> {
+    let detail = Any { type_url: "type.googleapis.com/google.rpc.RetryInfo".to_owned(), value: retry_info(seconds) };
+    Status { code, message, details: vec![detail] }.encode_to_vec()
 }
 
 /// An `ExportTraceServiceResponse`: a partial success if any span was rejected.

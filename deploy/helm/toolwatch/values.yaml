@@ -39,6 +39,9 @@ ingress:
   host: ""
   # A Secret with the host's certificate.
   tlsSecret: ""
+  # Adds a second Ingress on the same host, for OTLP over gRPC. Turn it off for a controller that
+  # makes a load balancer for each Ingress.
+  grpc: true
   annotations:
     # ingress-nginx would answer a batch of over 1 MiB with 413, which no exporter retries.
     nginx.ingress.kubernetes.io/proxy-body-size: 32m
