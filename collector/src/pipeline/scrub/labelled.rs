@@ -7,30 +7,18 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::extent::{bare, bracketed, cookies, line_length, quoted, until};
 use super::names::{Credential, Words};
+use super::prose::{gives_a_cause, is_code, is_complaint, is_no_secret, is_word, reads_as_prose, stands_out};
 
 /// A name that may be a credential's, and what parts it from its value. [`Words`] then decides.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?xi-u)
         (?<name> (?:\b(?:api|access|private|secret)\ )? [\w-]*
-            (?:pass|pwd|secret|token|key|credential|cookie|auth|jwt|sid|sessionid|cv[vc]|otp|card_?number|input) [\w-]* )
-        (?<gap> (?:\\*["'])? \]? [\ \t]* (?:=>|[=:]|%3D) [\ \t]* | > | \  )"#;
+            (?:pass|pwd|secret|token|key|credential|cookie|auth|jwt|sid|session|signature|pin|cv[vc]|otp|card_?number|input) [\w-]* )
+        (?<gap> (?:\\*["'])? (?:\[\d*)? \]? [\ \t]* (?:=>|[=:]|%3D) [\ \t]* | > | \  )"#;
     Regex::new(pattern).expect("a valid pattern")
 });
-
-/// A value that begins with one of these is a complaint about a credential, and not the credential.
-#[rustfmt::skip]
-const PROSE: &[&str] = &[
-    "a", "access", "account", "already", "an", "at", "authentication", "bad", "blank", "blocked", "can", "can't", "cannot",
-    "client", "connection", "could", "couldn't", "database", "denied", "did", "disabled", "do", "does", "doesn't", "empty",
-    "ensure", "enter", "error", "expected", "expired", "failed", "false", "fetch", "field", "forbidden", "has", "http",
-    "incorrect", "input", "insufficient", "internal", "invalid", "is", "isn't", "jwt", "length", "load", "malformed", "max",
-    "maximum", "may", "min", "minimum", "mismatch", "missing", "must", "needs", "network", "nil", "no", "none", "not",
-    "null", "only", "passwords", "permission", "please", "rate", "rejected", "request", "required", "revoked", "server",
-    "service", "session", "should", "signature", "status", "string", "the", "this", "timed", "timeout", "token", "too",
-    "true", "try", "unable", "unauthorized", "unavailable", "undefined", "unexpected", "unknown", "unsupported", "user",
-    "value", "was", "weak", "wrong", "you", "your",
-];
 
 /// `text` with `[token]` for each labelled secret, and `[input]` for the arguments that pydantic quotes.
 pub(super) fn redact(text: &str, with_arguments: bool) -> Cow<'_, str> {
@@ -47,7 +35,7 @@ pub(super) fn redact(text: &str, with_arguments: bool) -> Cow<'_, str> {
             "input" if with_arguments && label.is_quoted() && *lists_errors => {
                 (label.secret(Credential::Password), "[input]")
             }
-            name => (Words::of(name).credential().and_then(|kind| label.secret(kind)), "[token]"),
+            _ => (label.credential().and_then(|kind| label.secret(kind)), "[token]"),
         };
         from = end;
         if let Some(secret) = secret.filter(|secret| !secret.is_empty()) {
@@ -58,10 +46,6 @@ pub(super) fn redact(text: &str, with_arguments: bool) -> Cow<'_, str> {
         }
     }
     if copied == 0 { text.into() } else { (redacted + &text[copied..]).into() }
-}
-
-fn line_length(text: &str) -> usize {
-    text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
 /// pydantic writes `[type=missing, input_value=…, input_type=dict]`.
@@ -83,14 +67,29 @@ impl Label<'_> {
         self.gap.starts_with(['"', '\'', '\\'])
     }
 
+    fn credential(&self) -> Option<Credential> {
+        // These are common words, and name a credential only where they are given one plain value.
+        let is_field = (self.is_quoted() || self.gap == "=") && !self.rest.starts_with(['{', '[']);
+        let is_one_of = |names: &[&str]| is_field && names.iter().any(|name| self.name.eq_ignore_ascii_case(name));
+        if is_one_of(&["pass", "pin"]) {
+            Some(Credential::Password)
+        } else if is_one_of(&["session", "session_id", "signature"]) || (is_field && self.name.ends_with("_KEY")) {
+            Words::of(self.name).credential().or(Some(Credential::Token))
+        } else {
+            Words::of(self.name).credential()
+        }
+    }
+
     /// Where in `rest` the secret lies, if there is one.
     fn secret(&self, kind: Credential) -> Option<Range<usize>> {
         let rest = self.rest;
         let range = match self.gap {
             ">" if self.before.ends_with('<') => 0..rest.find("</")?,
             " " if self.name.starts_with("--") && !rest.starts_with('-') => quoted(rest).unwrap_or(0..bare(rest, "")),
-            " " if self.name.eq_ignore_ascii_case("password") => quoted(rest)?,
-            ">" | " " => return None,
+            " " => self.in_sentence(kind)?,
+            ">" => return None,
+            " = " if is_code(rest) => return None,
+            _ if self.before.ends_with("nexpected ") => return None,
             // `token::verify`, `token == null`, `token => …`, and a frame's `/login/token:10:5`.
             _ if rest.starts_with([':', '='])
                 || (self.gap.contains("=>") && !self.is_quoted() && quoted(rest).is_none()) =>
@@ -101,6 +100,18 @@ impl Label<'_> {
             _ => quoted(rest).or_else(|| bracketed(rest)).or_else(|| self.unquoted(kind))?,
         };
         (!is_no_secret(&rest[range.clone()])).then_some(range)
+    }
+
+    /// As in `the password was "x"` and `API key provided: 7f3kq9z1b2c8`.
+    fn in_sentence(&self, kind: Credential) -> Option<Range<usize>> {
+        let links = ["is ", "was ", "is: ", "provided: ", "given: ", "used: "];
+        let value = links.iter().find_map(|link| self.rest.strip_prefix(link)).unwrap_or(self.rest);
+        let is_password = self.name.eq_ignore_ascii_case("password");
+        let word = &value[..bare(value, ",;")];
+        let least_length = if kind == Credential::Password { 5 } else { 12 };
+        let range = quoted(value).filter(|_| is_password).or(stands_out(word, least_length).then_some(0..word.len()))?;
+        let start = self.rest.len() - value.len();
+        Some(start + range.start..start + range.end)
     }
 
     fn unquoted(&self, kind: Credential) -> Option<Range<usize>> {
@@ -123,69 +134,14 @@ impl Label<'_> {
             Credential::Password if is_assigned && self.before.ends_with(';') => until(rest, ";"),
             Credential::Password if is_assigned => bare(rest, ""),
             _ if is_assigned => first.len(),
-            _ if is_complaint(first) => return None,
+            _ if is_complaint(first) || gives_a_cause(self.before, rest) => return None,
+            _ if first.len() < 4 && rest[first.len()..].starts_with(" char") => return None,
             Credential::Password => bare(rest, "").max(until(rest, ",;}")),
-            _ if reads_as_prose(first, &rest[first.len()..]) => return None,
+            _ if reads_as_prose(self.name, first, &rest[first.len()..]) => return None,
             _ => first.len(),
         };
         Some(0..length)
     }
-}
-
-/// The inside of the string that `text` begins with. In JSON within JSON, its quotes have backslashes.
-fn quoted(text: &str) -> Option<Range<usize>> {
-    let unprefixed = text.strip_prefix('b').unwrap_or(text);
-    let depth = unprefixed.len() - unprefixed.trim_start_matches('\\').len();
-    let quote = unprefixed[depth..].chars().next().filter(|c| "\"'`".contains(*c))?;
-    let start = text.len() - unprefixed.len() + depth + 1;
-    let inside = &text[start..];
-    let closes = |at: &usize| (at - inside[..*at].trim_end_matches('\\').len()) % (2 * depth + 2) == depth;
-    let end = inside.match_indices(quote).map(|(at, _)| at).find(closes);
-    Some(start..start + end.map_or_else(|| line_length(inside), |end| end - depth))
-}
-
-/// The list or object that `text` begins with.
-fn bracketed(text: &str) -> Option<Range<usize>> {
-    text.starts_with(['[', '{']).then_some(())?;
-    let (mut depth, mut at) = (0, 0);
-    while let Some(next) = text[at..].find(['[', '{', ']', '}', '"', '\'']) {
-        at += next;
-        match text.as_bytes()[at] {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth == 1 => return Some(0..at + 1),
-            b']' | b'}' => depth -= 1,
-            _ if text[..at].ends_with('\\') => {}
-            _ => at += quoted(&text[at..])?.end,
-        }
-        at = text.ceil_char_boundary(at + 1);
-    }
-    Some(0..text.len())
-}
-
-/// The length of `text` up to one of `stops`, the line's end, or the quote that ends a string around it.
-fn until(text: &str, stops: &str) -> usize {
-    let ends_here = |(at, c): &(usize, char)| {
-        let ends_string = |quote: usize| text[at + quote..].chars().next().is_none_or(|next| ",}]) \n:".contains(next));
-        stops.contains(*c)
-            || "\r\n".contains(*c)
-            || ("\"'".contains(*c) && ends_string(1))
-            || (text[*at..].starts_with("\\\"") && ends_string(2))
-            || text[*at..].starts_with("\\n")
-    };
-    text[..text.char_indices().find(ends_here).map_or(text.len(), |(at, _)| at)].trim_end().len()
-}
-
-/// The length of the word that `text` begins with, less the punctuation after it.
-fn bare(text: &str, stops: &str) -> usize {
-    let word = &text[..text.find(|c: char| c.is_whitespace() || stops.contains(c)).unwrap_or(text.len())];
-    word[..until(word, "")].trim_end_matches([',', ';', '.', ')', '}', ']']).len()
-}
-
-/// The length of `a=1; b=2; HttpOnly`.
-fn cookies(text: &str) -> usize {
-    let line = &text[..line_length(text)];
-    let last = line.rfind(';').map_or(0, |at| line.len() - line[at + 1..].trim_start().len());
-    until(line, "").max(last + bare(&line[last..], ""))
 }
 
 /// The length of an HTTP scheme such as `Bearer`, and the space after it.
@@ -194,47 +150,18 @@ fn scheme_length(first: &str, rest: &str, kind: Credential) -> Option<usize> {
     let is_one_of = |schemes: &[&str]| schemes.iter().any(|scheme| first.eq_ignore_ascii_case(scheme));
     let is_scheme = is_one_of(&["bearer", "basic"])
         || (kind == Credential::Authorization
-            && (is_one_of(&["token", "apikey", "api-key", "key", "jwt", "bot", "aws4-hmac-sha256"])
-                || (is_word(first) && !is_complaint(first) && !is_word(&value[..bare(value, ",;")]))));
+            && (is_one_of(&[
+                "token",
+                "apikey",
+                "api-key",
+                "key",
+                "jwt",
+                "bot",
+                "aws4-hmac-sha256",
+                "oauth",
+                "negotiate",
+                "ntlm",
+                "dpop",
+            ]) || (is_word(first) && !is_complaint(first) && !is_word(&value[..bare(value, ",;")]))));
     is_scheme.then_some(first.len() + 1)
-}
-
-/// Whether it could be a word of a sentence.
-fn is_word(text: &str) -> bool {
-    (1..=16).contains(&text.chars().count())
-        && text.chars().skip(1).all(|c| c.is_lowercase() || c == '\'')
-        && text.starts_with(char::is_alphabetic)
-}
-
-/// Whether a value that begins with this word says what went wrong.
-fn is_complaint(word: &str) -> bool {
-    let word = word.trim_end_matches([':', '!', '?']);
-    let is_plain = word.chars().all(|c| c.is_ascii_alphabetic() || "_'".contains(c));
-    let is_constant = word.chars().all(|c| c.is_ascii_uppercase() || c == '_') && word.contains('_');
-    let is_status = word.parse().is_ok_and(|status: u16| (400..600).contains(&status));
-    let is_error = word.ends_with("Error")
-        || word.ends_with("Exception")
-        || ["ECONN", "ETIMEDOUT", "ENOT", "ENOENT"].iter().any(|code| word.starts_with(code));
-    let head = word.split('_').next().unwrap_or_default().to_ascii_lowercase();
-    is_status || (is_plain && (is_constant || is_error || PROSE.contains(&&*head)))
-}
-
-/// Where a machine's token would stand: whether this is too short for one, or reads as English.
-fn reads_as_prose(first: &str, after: &str) -> bool {
-    let next = after.strip_prefix(' ').map(|after| &after[..bare(after, ",;:")]);
-    let is_inflected = ["ed", "ing", "ion", "able", "ly"].iter().any(|ending| first.ends_with(ending));
-    first.len() < 4
-        || (is_word(first.trim_end_matches(':')) && (first.len() < 8 || is_inflected || next.is_some_and(is_word)))
-}
-
-/// A value that is absent or already hidden, or a validator's message in a field's place.
-fn is_no_secret(value: &str) -> bool {
-    static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?xi-u) ^(?: null | undefined | none | nil | true | false | \*+ | \[\] | \{\}
-                | (?:(?:bearer|basic|token)\ )? \[(?:token|input|redacted|filtered)\]? )$
-            | ^(?:\[["'])? (?: (?:string\ |password\ )?(?:must|should|cannot|can't)\ (?:be|contain|have|match|not)\ [\w\ ,()-]+
-                | (?:this\ field\ )?(?:is\ )?(?:required|invalid|missing|expired|too\ (?:short|long|weak)) ) \.? (?:["']\])? $"#;
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    HARMLESS.is_match(value)
 }

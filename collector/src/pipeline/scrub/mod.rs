@@ -4,10 +4,12 @@
 //! others are judged by their words, so that no list of every SDK's keys is needed.
 
 mod descriptor;
+mod extent;
 mod ids;
 mod labelled;
 mod names;
 mod patterns;
+mod prose;
 #[cfg(test)]
 mod tests;
 mod text;
