@@ -70,7 +70,7 @@ async fn collect(body: &mut Body, limit: usize, lease: &mut Lease<'_>) -> Result
     if promised > limit as u64 {
         return Err(Refusal::BodyTooLarge(limit));
     }
-    let mut bytes = Buffer::new(promised as usize);
+    let mut bytes = Buffer::new(promised as usize, body.size_hint().lower() as usize);
     while let Some(frame) = body.frame().await {
         let data = frame.map_err(|_| Refusal::Interrupted)?.into_data().unwrap_or_default();
         if bytes.len() + data.len() > limit {
@@ -95,7 +95,9 @@ impl Sent {
         if !self.gzipped || message.is_empty() {
             return if message.len() > limit { Err(Refusal::BodyTooLarge(limit)) } else { Ok(message) };
         }
-        let plain = unzipped.insert(Buffer::new(limit + 1));
+        // A gzip stream ends with its length.
+        let stated = message.last_chunk().map_or(0, |length| u32::from_le_bytes(*length) as usize);
+        let plain = unzipped.insert(Buffer::new(limit + 1, stated));
         let read = std::io::copy(&mut MultiGzDecoder::new(message).take(limit as u64 + 1), plain);
         lease.pay_for(0, plain.len())?;
         match read {

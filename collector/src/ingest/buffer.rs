@@ -6,11 +6,12 @@ use std::ops::Deref;
 
 use memmap2::MmapMut;
 
-const MOST_ON_HEAP: usize = 1 << 20;
+const MOST_ON_HEAP: usize = 256 << 10;
 
 /// Writing to it fails only for want of memory, or past its limit.
 pub(super) struct Buffer {
     limit: usize,
+    expected: usize,
     heap: Vec<u8>,
     /// It has room for the limit, and only what has been written takes memory.
     mapped: Option<MmapMut>,
@@ -18,14 +19,15 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    pub(super) fn new(limit: usize) -> Self {
-        Self { limit, heap: Vec::new(), mapped: None, length: 0 }
+    /// `expected` is what the sender says will come, or 0.
+    pub(super) fn new(limit: usize, expected: usize) -> Self {
+        Self { limit, expected, heap: Vec::new(), mapped: None, length: 0 }
     }
 }
 
 impl Write for Buffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.mapped.is_none() && self.length + bytes.len() > MOST_ON_HEAP {
+        if self.mapped.is_none() && self.expected.max(self.length + bytes.len()) > MOST_ON_HEAP {
             let mut mapped = MmapMut::map_anon(self.limit).map_err(|_| io::ErrorKind::OutOfMemory)?;
             (&mut mapped[..]).write_all(&std::mem::take(&mut self.heap))?;
             self.mapped = Some(mapped);
