@@ -24,10 +24,13 @@ function temporary(name, text) {
 function loads(config, env) {
   const help = run(binary, ["serve", "--help"]);
   for (const name of Object.keys(env)) assert.match(help, new RegExp(`\\b${name}\\b`));
-  run(binary, ["serve", "--check"], { ...env, TOOLWATCH_CONFIG: config });
+  // The check tries the library and the data folder, which this machine has elsewhere.
+  const here = { TOOLWATCH_ENGINE_LIBRARY: library, TOOLWATCH_DATA_DIR: scratch() };
+  run(binary, ["serve", "--check"], { ...env, ...here, TOOLWATCH_CONFIG: config });
 }
 
 const version = run(binary, ["--version"]).trim().split(" ")[1];
+const library = execFileSync(binary, ["engine", "--fetch-only"], { encoding: "utf8" }).trimEnd();
 const dockerfile = read(deploy("Dockerfile"));
 const imageEnv = variables(dockerfile);
 const PINNED = /:v?\d+\.\d+/;
