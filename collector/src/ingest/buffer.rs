@@ -29,6 +29,9 @@ impl Write for Buffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.mapped.is_none() && self.expected.max(self.length + bytes.len()) > MOST_ON_HEAP {
             let mut mapped = MmapMut::map_anon(self.limit).map_err(|_| io::ErrorKind::OutOfMemory)?;
+            // With huge pages, one byte could take 2 MiB.
+            #[cfg(target_os = "linux")]
+            let _ = mapped.advise(memmap2::Advice::NoHugePage);
             (&mut mapped[..]).write_all(&std::mem::take(&mut self.heap))?;
             self.mapped = Some(mapped);
         }
