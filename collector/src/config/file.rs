@@ -42,6 +42,9 @@ fn explain(error: &toml::de::Error, text: &str) -> String {
     let is_key = |key: &&str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
     let key = line.split_once('=').map(|(key, _)| key.trim()).filter(is_key);
     let cause = match error.message().rsplit_once(", expected ") {
+        Some((found, "usize" | "u16" | "u32" | "u64" | "a nonzero u32")) if found.starts_with("invalid type") => {
+            "wrong type; expected a whole number, with no quotes".to_owned()
+        }
         Some((found, expected)) if found.starts_with("invalid type") => format!("wrong type; expected {expected}"),
         _ if line.contains(['“', '”', '‘', '’']) => {
             format!("{}; use straight quotes, not curly ones", error.message())

@@ -77,6 +77,7 @@ fn a_misspelt_or_unsafe_setting_stops_start_up_with_its_cause_and_no_secret() {
         ("trusted_proxies = ['lb']", "no address or network"),
         ("[retention]\ncalls_days = 0", "retention.calls_days is 0"),
         ("[retention]\ncalls_days = 90\nrollups_days = 30", "rollups_days"),
+        ("limits.max_spans = '100'", "a whole number, with no quotes"),
         ("limits.max_spans = 0", "limits.max_spans is 0"),
         ("[apps.shop]", "apps.shop.keys is empty"),
         ("[apps.a]\nkeys = ['k']\n[apps.b]\nkeys = ['k']", "share a key"),
