@@ -10,6 +10,7 @@ pub mod config;
 pub mod demo;
 pub mod duration;
 pub mod engine;
+pub mod grouping;
 pub mod ingest;
 pub mod lint;
 pub mod listener;

@@ -92,12 +92,10 @@ impl Server {
         let (drain, mut readiness) =
             Drain::new(reader, store.clone(), config.retention, config.known(), metrics.clone());
         let drain = tokio::spawn(drain.run(stop_draining.clone()));
-        let routes = ingest::router(
-            &config,
-            Intake::new(spool.clone(), metrics.clone(), store.calls_kept.clone()),
-            metrics.clone(),
-        );
-        let ingest = tokio::spawn(listener::serve(ingest_listener, routes, public, stop_serving.clone()));
+        let intake = Arc::new(Intake::new(spool.clone(), metrics.clone(), store.calls_kept.clone()));
+        let routes = ingest::router(&config, intake.clone(), metrics.clone());
+        let serving = listener::serve(ingest_listener, routes, public, stop_serving.clone());
+        let ingest = tokio::spawn(intake.accept_reserves(store.clone(), serving));
         // Usually the tables are there before anyone can ask for them.
         _ = timeout(Duration::from_secs(5), readiness.changed()).await;
 

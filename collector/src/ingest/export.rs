@@ -108,7 +108,7 @@ impl Export<'_> {
         let Ingest { intake, metrics, .. } = self.ingest;
         let mut unzipped = None;
         let plain = self.sent.plain(size.body_bytes, &mut unzipped, &mut self.lease)?;
-        let otlp::Decoded { groups, cut } = otlp::decode(plain, self.encoding, size.spans)?;
+        let otlp::Decoded { mut groups, cut } = otlp::decode(plain, self.encoding, size.spans)?;
         let spans: usize = groups.iter().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
         self.unstored = spans as u64;
         let rows = row_bytes(&groups);
@@ -120,6 +120,7 @@ impl Export<'_> {
             self.lease.hold(plain.len() + rows)?;
         }
         metrics.cut(cut);
+        intake.layers.assign(&mut groups, &self.sender);
 
         // A refusal may come after some pieces are stored. A retry then repeats them, and repeats are dropped.
         let (mut rejected, mut other_app, mut misnamed) = (Rejected::new(), None, None);

@@ -31,7 +31,7 @@ use crate::otlp::Encoding;
 use crate::pipeline::Intake;
 
 /// The public routes.
-pub fn router(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Router {
+pub fn router(config: &Config, intake: Arc<Intake>, metrics: Arc<Metrics>) -> Router {
     let ingest = Arc::new(Ingest::new(config, intake, metrics));
     let swept = ingest.clone();
     tokio::spawn(async move {

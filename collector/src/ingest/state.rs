@@ -27,7 +27,7 @@ pub(super) struct Size {
 
 pub(super) struct Ingest {
     pub(super) gate: Gate,
-    pub(super) intake: Intake,
+    pub(super) intake: Arc<Intake>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) apps: Vec<String>,
     /// One permit for each byte of the budget.
@@ -40,7 +40,7 @@ pub(super) struct Ingest {
 }
 
 impl Ingest {
-    pub(super) fn new(config: &Config, intake: Intake, metrics: Arc<Metrics>) -> Self {
+    pub(super) fn new(config: &Config, intake: Arc<Intake>, metrics: Arc<Metrics>) -> Self {
         let (body_bytes, spans) = (config.limits.max_request_mb << 20, config.limits.max_spans);
         Self {
             gate: Gate::new(config),

@@ -19,6 +19,8 @@ pub struct Traffic {
     pub registrations: u64,
     /// Registrations that the SDK could not wrap.
     pub unmonitored_registrations: u64,
+    /// Registrations that a library took and the browser does not list.
+    pub unlisted_registrations: u64,
     /// Calls on glasses whose result had `isError`.
     pub glasses_is_error: u64,
     /// Calls on glasses whose `content` held more than text.
@@ -41,8 +43,8 @@ pub struct Traffic {
 
 /// Judges one tool's traffic.
 pub fn traffic(seen: &Traffic) -> Vec<Finding> {
-    // The calls of an unmonitored tool are invisible, not absent.
-    let unused = seen.calls == 0 && seen.unmonitored_registrations == 0;
+    // The calls of an unmonitored tool are invisible, not absent. An unlisted one has its own finding.
+    let unused = seen.calls == 0 && seen.unmonitored_registrations + seen.unlisted_registrations == 0;
     let counts = [
         (
             Rule::IsErrorIgnored,
@@ -71,6 +73,13 @@ pub fn traffic(seen: &Traffic) -> Vec<Finding> {
             "registration",
             "could not be monitored, so wearers can meet failures that nobody sees. Start the SDK \
              before the tool is registered, or register `watch.wrap(tool)`.",
+        ),
+        (
+            Rule::RegistrationCaptured,
+            seen.unlisted_registrations,
+            "registration",
+            "went to a library and never reached the browser, so its agent cannot see the tool. \
+             @mcp-b/global 2.3 does this. Upgrade it, or install a polyfill only where there is no context.",
         ),
         (
             Rule::AcceptsInvalidInput,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::{Detail, Device, Origin, Outcome, Record, RecordKind, Text, Validation, attribute};
 
-const REGISTRATION_RESULTS: [&str; 3] = ["ok", "failed", "unmonitored"];
+const REGISTRATION_RESULTS: [&str; 4] = ["ok", "failed", "unmonitored", "unlisted"];
 const SDK_DROP_REASONS: [&str; 6] =
     ["sdk_queue_full", "sdk_expired", "sdk_rejected", "sdk_page_closed", "sdk_before_send", "sdk_core_unavailable"];
 /// The most drops that one report from a device can add.

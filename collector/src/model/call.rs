@@ -55,7 +55,7 @@ pub struct Failure<'a> {
     pub message: Text<'a>,
     /// `exception.stacktrace`.
     pub stack: Text<'a>,
-    /// The same for errors that differ only in ids.
+    /// The same for every occurrence of one fault.
     pub group: u64,
     /// Its group by the first version of the fingerprint, which ties it to errors that were stored then.
     pub group_v1: u64,

@@ -13,7 +13,7 @@ pub use client::Client;
 pub use drops::DropReason;
 pub use language::language_tag;
 pub use overflow::{OVERFLOW, OVERFLOW_GROUP};
-pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute};
+pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute, detached};
 pub use verdict::{Device, Outcome, RecordKind, Validation};
 
 /// The deadline of a call that does not state its own.

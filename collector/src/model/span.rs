@@ -15,6 +15,11 @@ pub fn attribute<'s>(attributes: &'s Attributes<'_>, key: &str) -> Option<&'s st
     attributes.iter().rfind(|(name, _)| name == key).map(|(_, value)| &**value)
 }
 
+/// A copy of some attributes that outlives their request.
+pub fn detached(attributes: &Attributes<'_>) -> Attributes<'static> {
+    attributes.iter().map(|(key, value)| (key.to_string().into(), value.to_string().into())).collect()
+}
+
 /// The spans of one resource.
 #[derive(Debug, Default, PartialEq)]
 pub struct SpanGroup<'a> {
@@ -58,8 +63,36 @@ pub struct Span<'a> {
 impl Span<'_> {
     /// OTLP's `STATUS_CODE_ERROR`.
     pub const STATUS_ERROR: u8 = 2;
+    /// OTLP's `SPAN_KIND_SERVER`.
+    pub const KIND_SERVER: u8 = 2;
+    /// OTLP's `SPAN_KIND_CLIENT`.
+    pub const KIND_CLIENT: u8 = 3;
     /// OTLP's greatest `SpanKind`.
     pub const LAST_KIND: u8 = 5;
+
+    /// A copy that outlives its request.
+    pub fn detached(&self) -> Span<'static> {
+        let event = |event: &Event| Event {
+            time: event.time,
+            name: event.name.to_string().into(),
+            attributes: detached(&event.attributes),
+        };
+        let link = |link: &Link| Link {
+            trace_id: link.trace_id,
+            span_id: link.span_id,
+            trace_state: link.trace_state.to_string().into(),
+            attributes: detached(&link.attributes),
+        };
+        Span {
+            trace_state: self.trace_state.to_string().into(),
+            name: self.name.to_string().into(),
+            attributes: detached(&self.attributes),
+            events: self.events.iter().map(event).collect(),
+            links: self.links.iter().map(link).collect(),
+            status_message: self.status_message.to_string().into(),
+            ..*self
+        }
+    }
 }
 
 /// Something that happened during a span.

@@ -11,6 +11,7 @@ mod errand;
 mod excess;
 mod filing;
 mod fingerprint;
+mod layers;
 mod pieces;
 mod prepare;
 mod recent;
@@ -18,22 +19,27 @@ mod scrub;
 mod visitor;
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 pub use drain::{Drain, Readiness};
 pub use errand::{Errand, Replayed};
+pub use layers::Layers;
 pub use pieces::{PIECE_BYTES, pieces, row_bytes};
 pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 
 use crate::metrics::Metrics;
+use crate::model::DropReason;
 use crate::spool::{Full, Spool};
-use crate::store::CallsKept;
+use crate::store::{CallsKept, Store};
 
 /// The half of the pipeline that a request waits for.
 pub struct Intake {
     spool: Spool,
     metrics: Arc<Metrics>,
     counted: Mutex<Recent>,
+    /// Chooses among the spans that report one call.
+    pub layers: Layers,
     /// Older spans are refused.
     pub calls_kept: CallsKept,
 }
@@ -41,7 +47,7 @@ pub struct Intake {
 impl Intake {
     /// An intake that writes to `spool`.
     pub fn new(spool: Spool, metrics: Arc<Metrics>, calls_kept: CallsKept) -> Self {
-        Self { spool, metrics, counted: Mutex::default(), calls_kept }
+        Self { spool, metrics, counted: Mutex::default(), layers: Layers::default(), calls_kept }
     }
 
     /// Puts a request's rows on disk, then counts them.
@@ -59,5 +65,18 @@ impl Intake {
         }
         self.metrics.accepted(accepted, &samples);
         Ok(())
+    }
+
+    /// Accepts the calls whose wait in reserve is over while `serving` runs, and then all that are left.
+    pub async fn accept_reserves(self: Arc<Self>, store: Store, serving: impl Future<Output = ()> + Send + 'static) {
+        let mut serving = tokio::spawn(serving);
+        let mut is_last = false;
+        while !is_last {
+            is_last = tokio::time::timeout(Duration::from_millis(250), &mut serving).await.is_ok();
+            let calls = self.layers.unclaimed(&store, if is_last { Layers::end() } else { Instant::now() }).await;
+            let accepted = futures_util::future::join_all(calls.into_iter().map(|call| self.accept(call))).await;
+            self.metrics
+                .dropped(DropReason::SpoolFull, accepted.iter().filter(|result| result.is_err()).count() as u64);
+        }
     }
 }

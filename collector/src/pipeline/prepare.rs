@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::classify::classify;
+use super::classify::{AsSent, classify};
 use super::clock::{Clock, SECOND};
 use super::excess;
 use super::filing::Filing;
@@ -124,10 +124,11 @@ fn record<'a>(
     let device_second = (span.end.max(span.start) / SECOND) as u32;
     let late = clock.correct(&mut span)?;
     let delay = if late { 0 } else { clock.delay(&span) };
+    let as_sent = AsSent::take(&mut span);
     scrub::span(&mut span, sender.keep_content);
     // A server's span may name its caller's user agent, so only an explicit class counts here.
     let device = attribute(&span.attributes, "toolwatch.device").and_then(|class| class.parse().ok()).unwrap_or(device);
-    let (subject, detail) = classify(&mut span, sender.deadline_devices.contains(&device));
+    let (subject, detail) = classify(&mut span, &as_sent, device, sender.deadline_devices);
     let Visitor { user, language, client } = visitor.at(&mut span);
     let identity = identity(&origin.app, &span);
     Ok(Record {

@@ -3,6 +3,9 @@
 use super::scrub::{MAX_NAME, cut};
 use crate::model::{Attributes, Client, Device, Span, Text, attribute};
 
+/// OpenTelemetry's two names, and AgentCat's.
+const USER_KEYS: [&str; 3] = ["user.id", "enduser.id", "mcp.actor_id"];
+
 /// What a resource says of the visitor. Each of its spans may say otherwise.
 #[derive(Clone)]
 pub(super) struct Visitor<'a> {
@@ -33,7 +36,7 @@ impl<'a> Visitor<'a> {
 }
 
 fn take_user<'a>(attributes: &mut Attributes<'a>) -> Option<Text<'a>> {
-    let ids = attributes.extract_if(.., |(key, _)| key == "user.id" || key == "enduser.id");
+    let ids = attributes.extract_if(.., |(key, _)| USER_KEYS.contains(&&**key));
     let (_, mut user) = ids.filter(|(_, id)| !id.is_empty()).max_by_key(|(key, _)| key == "user.id")?;
     cut(&mut user, MAX_NAME);
     Some(user)

@@ -6,6 +6,7 @@ mod claims;
 mod connection;
 mod erase;
 mod erasures;
+mod layers;
 mod mend;
 mod migrate;
 mod names;

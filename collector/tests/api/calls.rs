@@ -126,3 +126,23 @@ fn a_trace_holds_backend_spans_and_a_session_holds_its_records() {
     assert_eq!(each(&collector.api("/api/v1/sessions/a%2Fb%20c")["spans"], "record"), json!(["page", "call"]));
     assert_eq!(collector.api(&format!("/api/v1/traces/{}", "f".repeat(32)))["spans"], json!([]));
 }
+
+#[test]
+fn a_clients_span_counts_only_if_no_collector_has_the_servers_even_at_a_stop() {
+    let url = crate::support::shared_database();
+    let [mut near, far] = [(); 2].map(|()| Collector::start_with("", &["--clickhouse-url", &url]));
+    let traced = |tool: &str, kind| {
+        crate::support::span(&format!("tools/call {tool}")).attr("mcp.method.name", "tools/call").field("kind", kind)
+    };
+    let (answered, lost) = (traced("answered", 3), traced("lost", 3));
+    let ids = answered.json();
+    let served =
+        traced("answered", 2).field("traceId", ids["traceId"].clone()).field("parentSpanId", ids["spanId"].clone());
+    store(&far, "server", [served]);
+    store(&near, "client", [answered, lost]);
+    assert!(near.stop().success());
+
+    let calls = &far.api("/api/v1/calls")["calls"];
+    assert_eq!(calls.as_array().unwrap().len(), 2);
+    assert_eq!(["answered", "lost"].map(|tool| &crate::find(calls, "tool", tool)["release"]), ["server", "client"]);
+}

@@ -72,6 +72,7 @@ fn stacks_resolve_through_the_maps_of_their_release_and_nothing_is_fetched() {
     fs::write(&file, map("src/old.ts")).unwrap();
     assert!(upload(&collector, "2", dist.path()).output().unwrap().status.success());
     assert_eq!(top(), Value::Null);
+    assert_eq!(collector.api(&format!("/api/v1/errors/{group}"))["stack"]["mapped_releases"], json!(["2"]));
 
     assert!(upload(&collector, "1", dist.path()).output().unwrap().status.success());
     fs::write(&file, format!("\u{feff}{}\r\n", map("src/pay.ts"))).unwrap();

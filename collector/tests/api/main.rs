@@ -8,9 +8,11 @@ mod bounds;
 mod calls;
 mod errors;
 mod findings;
+mod grouping;
 mod releases;
 mod shapes;
 mod tools;
+mod visitors;
 
 use std::time::Duration;
 

@@ -167,3 +167,18 @@ fn a_tool_shows_bad_input_late_successes_its_parts_and_its_descriptors() {
     assert_eq!(versions[0]["changes"], json!([{ "path": "/description", "before": "Buys.", "after": "Orders." }]));
     assert_eq!(versions[0]["meta_receives"]["inputSchema"]["properties"]["size"], json!({ "type": "string" }));
 }
+
+#[test]
+fn a_descriptors_title_output_schema_and_hints_are_kept_and_compared() {
+    let collector = Collector::start("");
+    let descriptor = |title: &str, kind: &str, on: bool| {
+        json!({ "name": "buy", "title": title, "description": "Buys.", "outputSchema": { "type": kind },
+            "annotations": { "consequentialHint": on, "debugging": on } })
+    };
+    store(&collector, "1", [registration(&descriptor("Buy", "string", false)).ago(minutes(200))]);
+    store(&collector, "2", [registration(&descriptor("Buy now", "object", true))]);
+    let newest = &collector.api("/api/v1/tool?app=shop&tool=buy")["descriptors"][0];
+    assert_eq!(newest["descriptor"], descriptor("Buy now", "object", true));
+    let paths = json!(["/title", "/outputSchema/type", "/annotations/consequentialHint", "/annotations/debugging"]);
+    assert_eq!(each(&newest["changes"], "path"), paths);
+}

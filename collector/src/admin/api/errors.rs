@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+use super::context::Context;
 use super::error::{Answer, ApiError};
 use super::filters::Filtered;
 use super::params::{GroupId, Limit, OutcomeList};
-use super::stack::{Frame, Resolver};
+use super::stack::{Resolved, Resolver};
 use crate::admin::state::State;
 use crate::model::Outcome;
 use crate::store::read::{Call, CallFilter, ErrorGroup, Scope};
@@ -77,6 +78,9 @@ pub(super) struct ErrorDetail {
     steps: Steps,
     /// That of the newest among `calls` that has one.
     stack: Option<Stack>,
+    /// Of the newest among `calls`.
+    #[serde(flatten)]
+    context: Context,
     /// The ten latest.
     calls: Vec<Call>,
 }
@@ -86,7 +90,8 @@ struct Stack {
     release: String,
     /// As the device sent it.
     text: String,
-    frames: Vec<Frame>,
+    #[serde(flatten)]
+    resolved: Resolved,
 }
 
 pub(super) async fn detail(
@@ -104,10 +109,16 @@ pub(super) async fn detail(
     let filter = CallFilter { error_group, ..CallFilter::default() };
     let calls = state.store.calls(&narrowed, &filter, RECENT_CALLS).await?.items;
     let sample = calls.iter().find_map(|call| Some((call, call.attributes.get("exception.stacktrace")?)));
-    let mut stack = None;
+    let (mut resolver, mut stack) = (Resolver::new(&state.store), None);
     if let Some((call, text)) = sample {
-        let frames = Resolver::new(&state.store).frames(&call.app, &call.release, text).await?;
-        stack = Some(Stack { release: call.release.clone(), text: text.clone(), frames });
+        let resolved = resolver.resolve(&call.app, &call.release, text).await?;
+        stack = Some(Stack { release: call.release.clone(), text: text.clone(), resolved });
     }
-    Ok(Json(ErrorDetail { error, steps: Steps::of(&scope), stack, calls }))
+    let mut context = Context::default();
+    if let Some(newest) = calls.first()
+        && let Some(span) = state.store.span_of(newest).await?
+    {
+        context = Context::of(&span, &mut resolver).await?;
+    }
+    Ok(Json(ErrorDetail { error, steps: Steps::of(&scope), stack, context, calls }))
 }

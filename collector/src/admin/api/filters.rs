@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use super::error::ApiError;
 use super::params::{QueryString, document, schema};
 use crate::admin::state::State;
-use crate::model::Device;
+use crate::model::{Client, Device, language_tag};
 use crate::store::read::Scope;
 
 /// The traffic that the filters select, and the route's own parameters.
@@ -36,11 +36,29 @@ pub(super) struct AppFilters {
     environment: Option<String>,
     release: Option<String>,
     device: Option<Device>,
+    /// A whole tag, such as `de-DE`, in any case.
+    #[schemars(with = "Option<String>")]
+    language: Option<Language>,
+    client: Option<Client>,
+    /// The id that the app gave `setUser`. It finds only calls that are still stored.
+    user: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ToolFilter {
     tool: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Language(String);
+
+impl TryFrom<String> for Language {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        language_tag(&text).map(Self).ok_or_else(|| format!("{text:?} is not a language tag such as de or de-DE"))
+    }
 }
 
 #[derive(Deserialize)]
@@ -86,6 +104,9 @@ impl AppFilters {
             tool_ids: None,
             release: self.release.unwrap_or_default(),
             device: self.device.map(|device| device.to_string()).unwrap_or_default(),
+            language: self.language.map(|language| language.0).unwrap_or_default(),
+            client: self.client.map(|client| client.to_string()).unwrap_or_default(),
+            user: self.user.unwrap_or_default(),
             since,
             until,
             raw_since: now.checked_sub(kept).unwrap_or_default(),

@@ -47,6 +47,7 @@ fn traffic(tool: &str, totals: &Totals, events: &ToolEvents) -> Traffic {
         calls: whole(totals.calls),
         registrations: events.registrations,
         unmonitored_registrations: events.unmonitored_registrations,
+        unlisted_registrations: events.unlisted_registrations,
         glasses_is_error: whole(totals.glasses_is_error),
         glasses_non_text: whole(totals.glasses_non_text),
         accepted_invalid: whole(totals.accepted_invalid),

@@ -6,6 +6,7 @@
 mod activity;
 mod calls;
 mod changes;
+mod context;
 mod error;
 mod errors;
 mod filters;

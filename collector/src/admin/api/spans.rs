@@ -5,13 +5,11 @@ use axum::extract::{self, Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::context::Context;
 use super::error::{Answer, ApiError};
-use super::stack::{Frame, Resolver};
+use super::stack::{Resolved, Resolver};
 use crate::admin::state::State;
 use crate::store::read::{Bounded, Span};
-
-/// How many of a trace's stacks are resolved.
-const MOST_STACKS: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct TracePath {
@@ -31,7 +29,10 @@ struct TraceSpan {
     #[serde(flatten)]
     span: Span,
     /// The frames of its stack, for the trace's first ten stacks.
-    frames: Vec<Frame>,
+    #[serde(flatten)]
+    resolved: Resolved,
+    #[serde(flatten)]
+    context: Context,
 }
 
 pub(super) async fn trace(
@@ -44,15 +45,11 @@ pub(super) async fn trace(
     let Bounded { items: found, truncated } = state.store.trace(id).await?;
 
     let mut resolver = Resolver::new(&state.store);
-    let mut stacks_left = MOST_STACKS;
     let mut spans = Vec::new();
     for span in found {
-        let mut frames = Vec::new();
-        if let Some(stack) = span.attributes.get("exception.stacktrace").filter(|_| stacks_left > 0) {
-            stacks_left -= 1;
-            frames = resolver.frames(&span.app, &span.release, stack).await?;
-        }
-        spans.push(TraceSpan { span, frames });
+        let stack = span.attributes.get("exception.stacktrace").map_or("", String::as_str);
+        let resolved = resolver.resolve(&span.app, &span.release, stack).await?;
+        spans.push(TraceSpan { context: Context::of(&span, &mut resolver).await?, span, resolved });
     }
     Ok(Json(Trace { spans, truncated }))
 }

@@ -20,6 +20,7 @@ use crate::store::read::{BadField, DescriptorVersion, GroupBy, LateSuccess, Scop
 
 const MOST_VERSIONS: usize = 20;
 const MOST_RELEASES: usize = 50;
+const MOST_LANGUAGES: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Name {
@@ -40,6 +41,10 @@ pub(super) struct ToolDetail {
     /// The 50 from which the most spans came.
     releases: Vec<ReleaseSummary>,
     devices: Vec<DeviceSummary>,
+    /// The 50 commonest. An empty name stands for the calls that gave none.
+    languages: Vec<LanguageSummary>,
+    /// An empty name stands for servers.
+    clients: Vec<ClientSummary>,
     /// Newest first.
     descriptors: Vec<Version>,
     /// Whether any list was cut.
@@ -54,6 +59,7 @@ enum ToolPart {
     Validation,
     LateSuccesses,
     Releases,
+    Languages,
     Descriptors,
 }
 
@@ -74,6 +80,20 @@ struct ReleaseSummary {
 #[derive(Serialize, JsonSchema)]
 struct DeviceSummary {
     device: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LanguageSummary {
+    language: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ClientSummary {
+    client: String,
     #[serde(flatten)]
     summary: Summary,
 }
@@ -108,22 +128,28 @@ pub(super) async fn detail(
     let busiest = store.busiest_releases(&scope, MOST_RELEASES).await?;
     let releases: Vec<_> = busiest.items.iter().filter(|_| busiest.truncated).map(String::as_str).collect();
     let (Survey { tools, totals, .. }, validation, late_successes, mut versions) = tokio::try_join!(
-        survey(&state, &scope, &[GroupBy::Tool, GroupBy::Release, GroupBy::Device], &releases),
+        survey(
+            &state,
+            &scope,
+            &[GroupBy::Tool, GroupBy::Release, GroupBy::Device, GroupBy::Language, GroupBy::Client],
+            &releases
+        ),
         store.bad_fields(&scope),
         store.late_successes(&scope),
         store.descriptors(&scope, MOST_VERSIONS as u32 + 1),
     )?;
 
+    let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
     let cuts = [
         (ToolPart::Validation, validation.truncated),
         (ToolPart::LateSuccesses, late_successes.truncated),
         (ToolPart::Releases, busiest.truncated),
+        (ToolPart::Languages, grouped(GroupBy::Language).count() > MOST_LANGUAGES),
         (ToolPart::Descriptors, versions.truncated || versions.items.len() > MOST_VERSIONS),
     ];
     let truncated_lists: Vec<_> = cuts.into_iter().filter_map(|(list, cut)| cut.then_some(list)).collect();
     versions.items.truncate(MOST_VERSIONS);
 
-    let grouped = |by| totals.iter().filter(move |row| row.grouped_by == by);
     Ok(Json(ToolDetail {
         tool: tools.into_iter().next(),
         latency: grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
@@ -134,6 +160,13 @@ pub(super) async fn detail(
             .collect(),
         devices: grouped(GroupBy::Device)
             .map(|row| DeviceSummary { device: row.key.clone(), summary: row.into() })
+            .collect(),
+        languages: grouped(GroupBy::Language)
+            .take(MOST_LANGUAGES)
+            .map(|row| LanguageSummary { language: row.key.clone(), summary: row.into() })
+            .collect(),
+        clients: grouped(GroupBy::Client)
+            .map(|row| ClientSummary { client: row.key.clone(), summary: row.into() })
             .collect(),
         descriptors: history(versions.items),
         truncated: !truncated_lists.is_empty(),

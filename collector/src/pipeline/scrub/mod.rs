@@ -41,6 +41,8 @@ fn fate(key: &str, keep_content: bool) -> Fate {
         | "mcp.method.name"
         | "session.id"
         | "mcp.session.id"
+        | "mcp.session_id"
+        | "mcp.actor_id"
         | "user.id"
         | "enduser.id"
         | "service.name"

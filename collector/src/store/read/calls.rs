@@ -36,6 +36,12 @@ pub struct Call {
     pub duration_ms: f64,
     pub device: Device,
     pub session: String,
+    /// The id that the app gave `setUser`; empty for none.
+    pub user: String,
+    /// A tag such as `de-DE`; empty if unknown.
+    pub language: String,
+    /// The browser or agent app; empty for a server.
+    pub client: String,
     pub path: String,
     /// How many calls it stands for.
     pub weight: f64,
@@ -79,11 +85,12 @@ pub struct Span {
 
 /// Something that happened during a span.
 #[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[expect(missing_docs)]
 pub struct SpanEvent {
     #[schemars(with = "String")]
-    time: Timestamp,
-    name: String,
-    attributes: BTreeMap<String, String>,
+    pub time: Timestamp,
+    pub name: String,
+    pub attributes: BTreeMap<String, String>,
 }
 
 /// A tool that changes state succeeded after its deadline.
@@ -191,6 +198,15 @@ impl Store {
     /// A session's spans, oldest first.
     pub async fn session(&self, id: &str) -> Result<Bounded<Span>, Error> {
         self.spans("session = {id:String}", id).await
+    }
+
+    /// A call as a span, with its events.
+    pub async fn span_of(&self, call: &Call) -> Result<Option<Span>, Error> {
+        let condition = "app = {app:String} AND tool = {tool:String} AND time = fromUnixTimestamp64Nano({time:Int64}, 'UTC') \
+                         AND span_id = toFixedString(unhex({id:String}), 8)";
+        let query = self.query(&include_str!("sql/spans.sql").replace("$match", condition));
+        let query = query.param("app", &call.app).param("tool", &call.tool).param("time", nanos(call.time));
+        Ok(first_rows(query.param("id", &call.span_id), 1).await?.items.pop())
     }
 
     async fn spans(&self, condition: &'static str, id: &str) -> Result<Bounded<Span>, Error> {

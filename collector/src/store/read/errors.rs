@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bounded::{Bounded, first_rows, rows};
 use super::calls::names;
 use super::scope::{Scope, nanos};
+use crate::grouping;
 use crate::model::Outcome;
 use crate::store::{Error, Store};
 
@@ -27,6 +28,10 @@ pub struct ErrorGroup {
     pub error_type: String,
     /// That of its latest call; null once that call is no longer stored.
     pub message: Option<String>,
+    /// The message as one readable line.
+    pub title: Option<String>,
+    /// The last in that call's chain of causes, as one line.
+    pub cause: Option<String>,
     /// Within the range.
     pub calls: u64,
     /// Calls in each step of the range.
@@ -78,6 +83,7 @@ struct Message {
     app: String,
     id: String,
     message: String,
+    causes: String,
 }
 
 impl Store {
@@ -125,11 +131,11 @@ fn ids(groups: &[Found]) -> Vec<u64> {
 fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message]) -> ErrorGroup {
     let history = history.iter().find(|past| past.id == row.id && past.app == row.app);
     let releases = history.map(|past| past.newest.clone()).unwrap_or_default();
+    let latest = messages.iter().find(|found| found.id == row.id && found.app == row.app);
     ErrorGroup {
-        message: messages
-            .iter()
-            .find(|found| found.id == row.id && found.app == row.app)
-            .map(|found| found.message.clone()),
+        message: latest.map(|call| call.message.clone()),
+        title: latest.map(|call| grouping::title(&call.message)),
+        cause: latest.and_then(|call| call.causes.lines().last()).map(grouping::title),
         trend: scope.steps().map(|second| row.by_second.get(&second).map_or(0, |calls| calls.round() as u64)).collect(),
         first_seen: history.map_or(row.until, |past| past.since),
         last_seen: row.until,

@@ -31,7 +31,8 @@ use clickhouse::query::Query;
 use super::Store;
 
 /// Earlier fragments may use later ones.
-const FRAGMENTS: [(&str, &str); 7] = [
+const FRAGMENTS: &[(&str, &str)] = &[
+    ("$group_history", include_str!("sql/group_history.sql")),
     ("$doubtful", include_str!("sql/doubtful.sql")),
     // A rollup row's spans, if they weigh about the same.
     ("$received", "calls * calls / greatest(squared_weights, 1)"),
@@ -46,11 +47,15 @@ impl Store {
     fn scoped(&self, sql: &str, scope: &Scope) -> Query {
         // Filters that are not set are left out: planning is most of what these queries cost.
         let filters = [
-            ("$filters", true, "$app AND $environment AND $release AND $device"),
+            ("$filters", true, "$app AND $environment AND $release AND $device AND $language AND $client"),
             ("$app", !scope.app.is_empty(), "app = {app:String}"),
             ("$environment", !scope.environment.is_empty(), "environment = {environment:String}"),
             ("$release", !scope.release.is_empty(), "release = {release:String}"),
             ("$device", !scope.device.is_empty(), "device = {device:String}"),
+            ("$language", !scope.language.is_empty(), "language = {language:String}"),
+            ("$client", !scope.client.is_empty(), "client = {client:String}"),
+            // No rollup has this column, so it is no part of `$filters`.
+            ("$user", !scope.user.is_empty(), "user = {user:String}"),
             ("$tool", true, "$one_tool AND $listed_tools"),
             ("$listed_tools", scope.tool_ids.is_some(), "cityHash64(app, tool) IN {tool_ids:Array(UInt64)}"),
             ("$one_tool", !scope.tool.is_empty(), "tool = {tool:String}"),

@@ -26,6 +26,12 @@ pub struct Scope {
     pub release: String,
     /// The device class.
     pub device: String,
+    /// The browser's language tag.
+    pub language: String,
+    /// The browser or agent app.
+    pub client: String,
+    /// The user's id. Only raw rows have one, so no rollup is counted.
+    pub user: String,
     /// The start of the range, included.
     pub since: Timestamp,
     /// The end of the range, excluded. Without one, calls dated a little ahead are included.
@@ -102,7 +108,10 @@ impl Scope {
             .param("tool", &self.tool)
             .param("tool_ids", self.tool_ids.as_deref().unwrap_or_default())
             .param("release", &self.release)
-            .param("device", &self.device);
+            .param("device", &self.device)
+            .param("language", &self.language)
+            .param("client", &self.client)
+            .param("user", &self.user);
         self.bind_range(query, DAY)
     }
 
@@ -113,7 +122,7 @@ impl Scope {
     }
 
     fn bind_range(&self, query: Query, coarsest: i64) -> Query {
-        let split = self.split(coarsest >= HOUR);
+        let split = self.split(coarsest >= HOUR && self.user.is_empty());
         let (hours_from, hours_to) = (split.head_to / NANOS, split.tail_from / NANOS);
         let days_from = (hours_from + DAY - 1) / DAY * DAY;
         let days_to = if coarsest >= DAY { hours_to / DAY * DAY } else { 0 };

@@ -44,6 +44,11 @@ impl Store {
         rows(self.query(include_str!("sql/source_maps.sql")).param("app", app).param("release", release)).await
     }
 
+    /// The app's ten releases whose maps were uploaded last.
+    pub async fn mapped_releases(&self, app: &str) -> Result<Vec<String>, Error> {
+        self.query(include_str!("sql/mapped_releases.sql")).param("app", app).fetch_all().await
+    }
+
     /// The content of one map.
     pub async fn source_map(&self, app: &str, release: &str, file: &str) -> Result<Option<String>, Error> {
         self.query(include_str!("sql/source_map.sql"))

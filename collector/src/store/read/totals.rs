@@ -57,6 +57,10 @@ pub enum GroupBy {
     Device,
     /// The release.
     Release,
+    /// The browser's language.
+    Language,
+    /// The browser or agent app.
+    Client,
 }
 
 /// The calls of one tool, or of one part of its traffic.
@@ -131,6 +135,8 @@ pub struct ToolEvents {
     pub failed_registrations: u64,
     /// Registrations that the SDK could not wrap.
     pub unmonitored_registrations: u64,
+    /// Registrations that a library took and the browser does not list.
+    pub unlisted_registrations: u64,
     /// Successes after the deadline, of a tool that changes state.
     pub late_successes: u64,
     /// Successes after the deadline, of a read-only tool.

@@ -11,8 +11,7 @@ FROM
     FROM
     (
         SELECT app, error_group, release, toUInt64(round(sum(calls))) AS total, min(first_seen) AS first
-        FROM problems_hourly
-        WHERE $filters AND $tool AND error_group IN {groups:Array(UInt64)}
+        FROM ($group_history)
         GROUP BY app, error_group, release
     ) AS failed
     GLOBAL LEFT JOIN

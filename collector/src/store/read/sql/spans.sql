@@ -21,6 +21,7 @@ FROM
     FROM spans
     WHERE $match
 )
-ORDER BY time, parent != '', span
+-- A span that was in reserve and then became a call is in both tables.
+ORDER BY time, parent != '', span, record_name != 'call'
 LIMIT 1 BY app, trace, span
 LIMIT {limit:UInt32}

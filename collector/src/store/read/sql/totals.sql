@@ -1,6 +1,7 @@
 SELECT
     app, tool, grouped_by,
-    multiIf(grouped_by = 'release', toString(release), grouped_by = 'device', toString(device), '') AS key,
+    multiIf(grouped_by = 'release', toString(release), grouped_by = 'device', toString(device),
+        grouped_by = 'language', toString(language), grouped_by = 'client', toString(client), '') AS key,
     sum(calls) AS total,
     sumResample(0, 9, 1)(calls, toInt8(outcome)) AS by_outcome,
     sumIf(calls, spends_budget) AS failures,

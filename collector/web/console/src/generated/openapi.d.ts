@@ -280,6 +280,12 @@ export interface components {
             duration_ms: number;
             device: components["schemas"]["Device"];
             session: string;
+            /** @description The id that the app gave `setUser`; empty for none. */
+            user: string;
+            /** @description A tag such as `de-DE`; empty if unknown. */
+            language: string;
+            /** @description The browser or agent app; empty for a server. */
+            client: string;
             path: string;
             /**
              * Format: double
@@ -337,8 +343,13 @@ export interface components {
                 [key: string]: string;
             };
             events: components["schemas"]["SpanEvent"][];
-            /** @description The frames of its stack, for the trace's first ten stacks. */
             frames: components["schemas"]["Frame"][];
+            /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
+            mapped_releases: string[];
+            /** @description The error's `cause`, then that one's, and so on. */
+            causes: components["schemas"]["Cause"][];
+            /** @description Uncaught errors of the page during the call. The call need not have caused them. */
+            page_errors: components["schemas"]["PageError"][];
         };
         /** @description Something that happened during a span. */
         SpanEvent: {
@@ -353,11 +364,15 @@ export interface components {
             file: string;
             /** Format: uint32 */
             line: number;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description 0 if the browser gave none.
+             */
             column: number;
             original: components["schemas"]["Original"] | null;
         };
         Original: {
+            /** @description The function around this place; null at the top of a file, or if the map has no `sourcesContent`. */
             function: string | null;
             file: string;
             /** Format: uint32 */
@@ -370,6 +385,23 @@ export interface components {
             /** Format: uint32 */
             line: number;
             text: string;
+        };
+        Cause: {
+            /** @description Empty for a cause that is only a text. */
+            error_type: string;
+            message: string;
+        };
+        /** @description A stack, and what maps make of it. */
+        PageError: {
+            time: string;
+            error_type: string;
+            message: string;
+            causes: components["schemas"]["Cause"][];
+            /** @description As the device sent it. */
+            stack: string;
+            frames: components["schemas"]["Frame"][];
+            /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
+            mapped_releases: string[];
         };
         SessionPath: {
             session: string;
@@ -533,6 +565,10 @@ export interface components {
             /** @description The 50 from which the most spans came. */
             releases: components["schemas"]["ReleaseSummary"][];
             devices: components["schemas"]["DeviceSummary"][];
+            /** @description The 50 commonest. An empty name stands for the calls that gave none. */
+            languages: components["schemas"]["LanguageSummary"][];
+            /** @description An empty name stands for servers. */
+            clients: components["schemas"]["ClientSummary"][];
             /** @description Newest first. */
             descriptors: components["schemas"]["Version"][];
             /** @description Whether any list was cut. */
@@ -638,6 +674,76 @@ export interface components {
              */
             headroom_ms: number | null;
         };
+        /** @description The figures that describe any set of calls. */
+        LanguageSummary: {
+            language: string;
+            /** Format: uint64 */
+            calls: number;
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: uint64
+             * @description Calls that spent the error budget.
+             */
+            failures: number;
+            /**
+             * Format: uint64
+             * @description Calls whose input broke the schema.
+             */
+            validation_failures: number;
+            /**
+             * Format: uint64
+             * @description Those among them that ended `ok`.
+             */
+            accepted_invalid: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+            /** Format: uint32 */
+            deadline_ms: number | null;
+            /**
+             * Format: double
+             * @description The deadline less the 99th percentile.
+             */
+            headroom_ms: number | null;
+        };
+        /** @description The figures that describe any set of calls. */
+        ClientSummary: {
+            client: string;
+            /** Format: uint64 */
+            calls: number;
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: uint64
+             * @description Calls that spent the error budget.
+             */
+            failures: number;
+            /**
+             * Format: uint64
+             * @description Calls whose input broke the schema.
+             */
+            validation_failures: number;
+            /**
+             * Format: uint64
+             * @description Those among them that ended `ok`.
+             */
+            accepted_invalid: number;
+            /** Format: double */
+            p50_ms: number | null;
+            /** Format: double */
+            p95_ms: number | null;
+            /** Format: double */
+            p99_ms: number | null;
+            /** Format: uint32 */
+            deadline_ms: number | null;
+            /**
+             * Format: double
+             * @description The deadline less the 99th percentile.
+             */
+            headroom_ms: number | null;
+        };
         /** @description One version of a tool's descriptor. */
         Version: {
             fingerprint: string;
@@ -663,7 +769,7 @@ export interface components {
             after: unknown;
         };
         /** @enum {string} */
-        ToolPart: "validation" | "late_successes" | "releases" | "descriptors";
+        ToolPart: "validation" | "late_successes" | "releases" | "languages" | "descriptors";
         FindingList: {
             /** @description Errors first. */
             findings: components["schemas"]["AppFinding"][];
@@ -762,6 +868,8 @@ export interface components {
         };
         /** @description Calls that failed in the same way. */
         ErrorGroup: {
+            /** @description The message as one readable line. */
+            title: string | null;
             group: string;
             app: string;
             tool: string;
@@ -769,6 +877,8 @@ export interface components {
             error_type: string;
             /** @description That of its latest call; null once that call is no longer stored. */
             message: string | null;
+            /** @description The last in that call's chain of causes, as one line. */
+            cause: string | null;
             /**
              * Format: uint64
              * @description Within the range.
@@ -803,14 +913,21 @@ export interface components {
             step_seconds: number;
             /** @description That of the newest among `calls` that has one. */
             stack: components["schemas"]["Stack"] | null;
+            /** @description The error's `cause`, then that one's, and so on. */
+            causes: components["schemas"]["Cause"][];
+            /** @description Uncaught errors of the page during the call. The call need not have caused them. */
+            page_errors: components["schemas"]["PageError"][];
             /** @description The ten latest. */
             calls: components["schemas"]["Call"][];
         };
+        /** @description A stack, and what maps make of it. */
         Stack: {
             release: string;
             /** @description As the device sent it. */
             text: string;
             frames: components["schemas"]["Frame"][];
+            /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
+            mapped_releases: string[];
         };
         ReleaseList: {
             /** @description Newest first. A release is listed once for each environment that it ran in. */
@@ -918,6 +1035,8 @@ export type SpanEvent = components['schemas']['SpanEvent'];
 export type Frame = components['schemas']['Frame'];
 export type Original = components['schemas']['Original'];
 export type SourceLine = components['schemas']['SourceLine'];
+export type Cause = components['schemas']['Cause'];
+export type PageError = components['schemas']['PageError'];
 export type SessionPath = components['schemas']['SessionPath'];
 export type Session = components['schemas']['Session'];
 export type Span = components['schemas']['Span'];
@@ -933,6 +1052,8 @@ export type BadField = components['schemas']['BadField'];
 export type LateSuccess = components['schemas']['LateSuccess'];
 export type ReleaseSummary = components['schemas']['ReleaseSummary'];
 export type DeviceSummary = components['schemas']['DeviceSummary'];
+export type LanguageSummary = components['schemas']['LanguageSummary'];
+export type ClientSummary = components['schemas']['ClientSummary'];
 export type Version = components['schemas']['Version'];
 export type Change = components['schemas']['Change'];
 export type ToolPart = components['schemas']['ToolPart'];
@@ -983,6 +1104,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1081,6 +1207,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1120,6 +1251,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
             };
             header?: never;
             path?: never;
@@ -1157,6 +1293,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1197,6 +1338,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1235,6 +1381,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
             };
             header?: never;
             path?: never;
@@ -1333,6 +1484,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1372,6 +1528,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;
@@ -1416,6 +1577,11 @@ export interface operations {
                 environment?: string | null;
                 release?: string | null;
                 device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
                 tool?: string | null;
             };
             header?: never;

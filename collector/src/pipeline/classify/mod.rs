@@ -1,11 +1,18 @@
 //! Decides what a span reports, and moves the attributes that have a column out of its list.
 
+mod failure;
+pub(super) mod foreign;
+
 use std::mem::take;
 
-use super::fingerprint::error_group;
+pub(super) use failure::AsSent;
+use failure::complete;
+use foreign::{BadArguments, Claim, LAYER, Side, mcp_session};
+
 use super::scrub::{MAX_NAME, cut};
 use crate::model::{
-    DEFAULT_DEADLINE_MS, Detail, Failure, Outcome, RecordKind, ResultShape, Span, Text, ToolCall, Validation, attribute,
+    DEFAULT_DEADLINE_MS, Detail, Device, Failure, Outcome, RecordKind, ResultShape, Span, Text, ToolCall, Validation,
+    attribute,
 };
 
 /// A sender cannot make one span count for more calls than this.
@@ -19,40 +26,63 @@ pub(super) struct Subject<'a> {
     pub(super) path: Text<'a>,
 }
 
-pub(super) fn classify<'a>(span: &mut Span<'a>, enforces_deadline: bool) -> (Subject<'a>, Detail<'a>) {
-    let mut subject = Subject::default();
-    let mut is_call = false;
+/// `enforced` are the classes of device on which a missed deadline spends the error budget.
+pub(super) fn classify<'a>(
+    span: &mut Span<'a>,
+    as_sent: &AsSent,
+    device: Device,
+    enforced: &[Device],
+) -> (Subject<'a>, Detail<'a>) {
     let own_record = span.name.strip_prefix("toolwatch.").and_then(|kind| kind.parse().ok());
+    let claim = Claim::of(span).filter(|claim| {
+        own_record.is_none() && claim.side != Side::Within && attribute(&span.attributes, LAYER).is_none()
+    });
+    let mut subject = Subject::default();
+    if let Some(claim) = claim.filter(|_| attribute(&span.attributes, "gen_ai.tool.name").is_none_or(str::is_empty)) {
+        subject.tool = if claim.tool.is_empty() { "unknown" } else { claim.tool }.to_owned().into();
+    }
+    // The default deadline is a WebMCP host's. A server has only one that its span states.
+    let in_page = claim.map(|claim| claim.is_ours() || !claim.mcp && device != Device::Server);
     span.attributes.retain_mut(|(key, value)| {
         match (&**key, &**value) {
+            ("gen_ai.tool.name", "") => {}
             ("gen_ai.tool.name", _) => subject.tool = take(value),
             ("session.id", _) => subject.session = take(value),
             ("url.path", _) => subject.path = take(value),
-            ("gen_ai.operation.name", "execute_tool") => is_call = true,
-            ("mcp.method.name", "tools/call") => {
-                is_call = true;
-                return true;
-            }
+            ("gen_ai.operation.name", "execute_tool") if in_page.is_some() => {}
             _ => return true,
         }
         false
     });
-    is_call &= own_record.is_none();
-    if is_call && subject.tool.is_empty() {
-        let named = ["execute_tool ", "tools/call "].iter().find_map(|prefix| span.name.strip_prefix(prefix));
-        subject.tool = attribute(&span.attributes, "mcp.tool.name").or(named).unwrap_or("unknown").to_owned().into();
+    if subject.session.is_empty() {
+        subject.session = mcp_session(span).unwrap_or_default().to_owned().into();
     }
     cut(&mut subject.tool, MAX_NAME);
     cut(&mut subject.session, MAX_NAME);
-    let detail = if is_call {
-        Detail::Call(call(span, &subject.tool, enforces_deadline))
-    } else {
-        Detail::Other(own_record.unwrap_or(RecordKind::Other))
+    let Some(in_page) = in_page else {
+        return (subject, Detail::Other(own_record.unwrap_or(RecordKind::Other)));
     };
-    (subject, detail)
+    let (mut call, stated) = facts(span, if in_page { DEFAULT_DEADLINE_MS } else { 0 });
+    call.outcome = stated.unwrap_or(match (span.status_code, &*call.failure.kind) {
+        (Span::STATUS_ERROR, "tool_error") => Outcome::ReturnedError,
+        (Span::STATUS_ERROR, _) => Outcome::Thrown,
+        _ => Outcome::Ok,
+    });
+    if call.outcome != Outcome::Ok {
+        complete(&mut call.failure, span, call.outcome);
+        as_sent.group(&mut call.failure, span, &subject.tool, call.outcome);
+        if let Some(bad) = stated.is_none().then(|| BadArguments::of(&call.failure)).flatten() {
+            (call.outcome, call.validation) = (Outcome::InvalidInput, Validation::Failed);
+            (call.validation_pointer, call.validation_keyword) = (bad.pointer.into(), bad.keyword.into());
+            cut(&mut call.validation_pointer, MAX_NAME);
+        }
+    }
+    call.spends_budget = call.outcome.spends_budget(enforced.contains(&device));
+    (subject, Detail::Call(call))
 }
 
-fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCall<'a> {
+/// A call's facts as its attributes give them, and the outcome if they state one.
+fn facts<'a>(span: &mut Span<'a>, deadline_ms: u32) -> (ToolCall<'a>, Option<Outcome>) {
     let mut outcome = None;
     let mut call = ToolCall {
         outcome: Outcome::Ok,
@@ -62,7 +92,7 @@ fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCal
         weight: 1.0,
         spends_budget: false,
         frozen: false,
-        deadline_ms: DEFAULT_DEADLINE_MS,
+        deadline_ms,
         route: Text::default(),
         registered_path: Text::default(),
         result: ResultShape::default(),
@@ -90,7 +120,7 @@ fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCal
             "exception.message" => call.failure.message = take(value),
             "exception.stacktrace" => call.failure.stack = take(value),
             "toolwatch.deadline_ms" => {
-                call.deadline_ms = value.parse().map_or(DEFAULT_DEADLINE_MS, |ms: f64| ms as u32);
+                call.deadline_ms = value.parse().map_or(deadline_ms, |ms: f64| ms as u32);
                 return true;
             }
             _ => return true,
@@ -99,31 +129,5 @@ fn call<'a>(span: &mut Span<'a>, tool: &str, enforces_deadline: bool) -> ToolCal
     });
     cut(&mut call.validation_keyword, MAX_NAME);
     cut(&mut call.route, MAX_NAME);
-    call.outcome = outcome.unwrap_or(match (span.status_code, &*call.failure.kind) {
-        (Span::STATUS_ERROR, "tool_error") => Outcome::ReturnedError,
-        (Span::STATUS_ERROR, _) => Outcome::Thrown,
-        _ => Outcome::Ok,
-    });
-    call.spends_budget = call.outcome.spends_budget(enforces_deadline);
-    if call.outcome != Outcome::Ok {
-        complete(&mut call.failure, span, call.outcome);
-        call.failure.group = error_group(tool, &call.failure.kind, &call.failure.message);
-        call.failure.group_v1 = call.failure.group;
-    }
-    call
-}
-
-/// Fills in an error's missing facts from where other SDKs put them.
-fn complete(failure: &mut Failure, span: &Span, outcome: Outcome) {
-    let event = span.events.iter().rfind(|event| event.name == "exception");
-    let fact = |key| attribute(&span.attributes, key).or_else(|| attribute(&event?.attributes, key));
-    for (field, found) in [
-        (&mut failure.kind, fact("exception.type").unwrap_or(outcome.as_str())),
-        (&mut failure.message, fact("exception.message").unwrap_or(&span.status_message)),
-        (&mut failure.stack, fact("exception.stacktrace").unwrap_or_default()),
-    ] {
-        if field.is_empty() {
-            *field = found.to_owned().into();
-        }
-    }
+    (call, outcome)
 }

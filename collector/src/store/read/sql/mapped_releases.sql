@@ -1,0 +1,6 @@
+SELECT release
+FROM source_maps
+WHERE app = {app:String}
+GROUP BY release
+ORDER BY max(uploaded) DESC
+LIMIT 10

@@ -1,0 +1,3 @@
+const { quote } = await import("./tools.js");
+await document.modelContext.registerTool(quote);
+export {};
