@@ -97,7 +97,7 @@ test("an emoji across a length limit leaves well-formed text", async (t) => {
   });
   for (const call of site.calls().slice(0, 2)) {
     assert.match(call["exception.message"], /^x?(😀){511,512}$/u);
-    assert.match(call["exception.stacktrace"], /^Error: x?(😀)+$/u);
+    assert.match(call["exception.stacktrace"], /^Error: x?(😀)+\n +at /u);
   }
   assert.equal(site.calls()[2]["exception.message"], "half \ufffd pair");
 });
