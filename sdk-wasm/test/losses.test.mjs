@@ -90,17 +90,26 @@ for (const calls of [3, 400, 3000]) {
   }
 }
 
+// Chromium kills a tab that takes half a second to close, as on a busy machine, so nothing here may depend on its last save.
 test("the tab is closed while the collector is down, and another tab sends the rest", async (t) => {
   const { site, page, context, run } = await openQuiet(t);
-  site.status = 502;
-  await run(burst, [1500]);
   const next = await context.newPage();
   await next.goto(`${site.url}/blank`);
+  await next.evaluate(() => {
+    globalThis.sizes = [];
+    addEventListener("storage", ({ newValue }) => globalThis.sizes.push(JSON.parse(newValue ?? "[]").length));
+  });
+  site.status = 502;
+  for (const calls of [200, 400]) {
+    await run(burst, [200]);
+    await until(() => next.evaluate((calls) => globalThis.sizes.at(-1) >= calls, calls));
+  }
   await page.close({ runBeforeUnload: true });
-  await until(() => next.evaluate(() => Object.values(localStorage).join().includes("page_closed")));
+  await until(() => page.isClosed());
+  assert.ok(!(await next.evaluate(() => globalThis.sizes)).includes(0), "the stored copy was gone for a moment");
   site.status = 200;
   await next.goto(site.url);
-  await assertAccountedFor({ site, page: next }, 1500);
+  await assertAccountedFor({ site, page: next }, 400);
 });
 
 test("a tab freezes while the collector is down, and never wakes", async (t) => {

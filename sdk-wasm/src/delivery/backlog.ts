@@ -14,18 +14,23 @@ const MAX_STORED_CHARS = 600_000;
 let pageId: string | undefined;
 
 /** Stores as many of the first `texts` as fit, but no fewer than `least`. Returns how many. */
-const storeFirst = (texts: string[], least: number, area: storage.Area): number => {
-  pageId ??= randomHex();
+const storeFirst = (id: string, texts: string[], least: number, area: storage.Area): number => {
   for (let count = texts.length; ; count = Math.max(least, Math.floor(count / 2))) {
-    if (storage.store(pageId, `[${texts.slice(0, count).join()}]`, area)) return count;
+    if (storage.store(id, `[${texts.slice(0, count).join()}]`, area)) return count;
     if (count <= least) return 0;
   }
 };
 
-/** Replaces this page's stored copy with the most important of `entries`. Returns those left out. */
+/**
+ * Replaces this page's stored copy with the most important of `entries`. Returns those left out.
+ * The old copy stays until the new one is written, since a browser kills a tab that is slow to close.
+ */
 export const save = (entries: Entry[]): Entry[] => {
-  if (pageId) storage.remove(pageId);
-  if (!entries.length) return [];
+  if (!entries.length) {
+    if (pageId) storage.remove(pageId);
+    return [];
+  }
+  pageId ??= randomHex();
   const sorted = byImportance(entries);
   const texts: string[] = [];
   let size = 0;
@@ -37,7 +42,13 @@ export const save = (entries: Entry[]): Entry[] => {
   }
   // Where the app has left no room even for the counts, the tab's own storage has a quota apart.
   const least = Math.max(1, sorted.filter(isCount).length);
-  return sorted.slice(storeFirst(texts, least, "localStorage") || storeFirst(texts, least, "sessionStorage"));
+  let stored = 0;
+  for (const area of storage.AREAS) {
+    const count = stored ? 0 : storeFirst(pageId, texts, least, area);
+    if (!count) storage.remove(pageId, [area]);
+    stored += count;
+  }
+  return sorted.slice(stored);
 };
 
 /** Lets go of what `save` stored, so that any page may send it. */

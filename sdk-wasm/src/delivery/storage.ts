@@ -10,7 +10,7 @@ import { attempt, parseJson } from "../util.js";
 
 const MAX_FINGERPRINTS = 200;
 
-const AREAS = ["localStorage", "sessionStorage"] as const;
+export const AREAS = ["localStorage", "sessionStorage"] as const;
 export type Area = (typeof AREAS)[number];
 
 const sessionKey = () => `toolwatch:1:${config.app}`;
@@ -33,8 +33,8 @@ export const read = (id: string): unknown => {
   return parseJson(textIn("localStorage") ?? textIn("sessionStorage"));
 };
 
-export const remove = (id: string): void => {
-  for (const area of AREAS) use(() => globalThis[area].removeItem(prefix() + id));
+export const remove = (id: string, areas: readonly Area[] = AREAS): void => {
+  for (const area of areas) use(() => globalThis[area].removeItem(prefix() + id));
 };
 
 /** An id has no colon, so that an endpoint is not taken for the same host on another port. */
