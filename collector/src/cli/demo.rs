@@ -89,6 +89,7 @@ fn apart_from_the_world(config: Config) -> anyhow::Result<Config> {
         admin_auth: config.admin_auth,
         engine: config.engine,
         retention: config.retention,
+        past_alerts: true,
         ..Config::default()
     })
 }

@@ -62,6 +62,9 @@ pub struct Config {
     pub limits: Limits,
     /// Bounds on metric labels.
     pub metrics: metrics::Caps,
+    /// Not a key. The demo sends its past all at once, and its alerts must count that past as its tables do.
+    #[serde(skip)]
+    pub past_alerts: bool,
     /// Traces of the collector itself.
     pub telemetry: Telemetry,
     /// The apps that may send spans. With none, any may.
@@ -88,6 +91,7 @@ impl Default for Config {
             spool: SpoolSettings::default(),
             limits: Limits::default(),
             metrics: metrics::Caps::default(),
+            past_alerts: false,
             telemetry: Telemetry::default(),
             apps: BTreeMap::new(),
             alerts: alerts::Settings::default(),

@@ -171,7 +171,8 @@ impl<'a> Visit<'a> {
             self.describe(fault, tool, &mut call);
         }
 
-        if outcome == Outcome::DeadlineMissed {
+        // A late result has no weight, so one in the sampled past would not agree with its call.
+        if outcome == Outcome::DeadlineMissed && self.weight == 1 {
             let mut late = span("toolwatch.late_result", self.clock, settled, Some(&call.span_context));
             late.attributes = vec![
                 tool_name(tool),

@@ -70,6 +70,7 @@ async fn accept(
         user_agent: request.headers.get(USER_AGENT).and_then(|value| value.to_str().ok()).unwrap_or_default(),
         now: jiff::Timestamp::now().as_nanosecond() as u64,
         retention_days: ingest.intake.calls_kept.days(),
+        past_alerts: ingest.past_alerts,
     };
     let mut export = Export { ingest, sent: &sent, encoding, sender, lease, unstored: 0 };
     let stored = export.store().await;

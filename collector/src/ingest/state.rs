@@ -37,6 +37,7 @@ pub(super) struct Ingest {
     pub(super) largest: Size,
     pub(super) turn: Semaphore,
     pub(super) timeout: Duration,
+    pub(super) past_alerts: bool,
 }
 
 impl Ingest {
@@ -52,6 +53,7 @@ impl Ingest {
             largest: Size { body_bytes, spans, row_bytes: 2 * body_bytes },
             turn: Semaphore::new(1),
             timeout: config.limits.request_timeout,
+            past_alerts: config.past_alerts,
         }
     }
 }

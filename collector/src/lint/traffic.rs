@@ -1,7 +1,7 @@
 //! The rules that judge a tool by its calls.
 
 use super::finding::counted;
-use super::{Finding, Rule};
+use super::{Finding, Rule, Severity};
 
 /// Below this many failures the normal approximation says little.
 const MIN_AWAY_FAILURES: u64 = 5;
@@ -27,8 +27,10 @@ pub struct Traffic {
     pub glasses_non_text: u64,
     /// Calls that were `ok` although validation failed.
     pub accepted_invalid: u64,
-    /// Successes after the deadline, where the tool is not read-only.
+    /// Successes after the deadline, where the tool is not read-only and the device enforces the deadline.
     pub late_successes: u64,
+    /// The same on other devices, where the agent still got the answer.
+    pub slow_successes: u64,
     /// Calls on the route that registered the tool.
     pub home_calls: u64,
     /// Those of them that failed.
@@ -102,6 +104,14 @@ pub fn traffic(seen: &Traffic) -> Vec<Finding> {
         .map(|(rule, count, noun, text)| Finding::new(&seen.tool, rule, format!("{} {text}", counted(count, noun))))
         .collect();
 
+    if seen.slow_successes > 0 {
+        let message = format!(
+            "{} succeeded after the deadline on a device that waits for the answer. Such a call would time \
+             out on the glasses and still take effect. Answer sooner, or stop when the signal aborts.",
+            counted(seen.slow_successes, "call")
+        );
+        findings.push(Finding { severity: Severity::Warning, ..Finding::new(&seen.tool, Rule::LateSuccess, message) });
+    }
     if !seen.scoped && fails_more_away(seen) {
         let message = format!(
             "{} of {} calls failed away from the route that registered the tool, against {} of {} on \

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::Serialize;
 use strum::IntoStaticStr;
 
@@ -11,7 +12,7 @@ const MAX_DETAIL_CHARS: usize = 100;
 const LOG_EVERY: SignedDuration = SignedDuration::from_mins(1);
 
 /// Why a sender was refused. Each variant is a value of the `reason` label.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RefusalReason {
@@ -26,7 +27,7 @@ pub enum RefusalReason {
 }
 
 /// One app's refusals for one reason, since the collector started.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Refused {
     /// A configured app, or empty where neither the key nor the origin tells which was meant.
     pub app: String,
@@ -35,24 +36,26 @@ pub struct Refused {
     /// How many requests.
     pub requests: u64,
     /// When the last one came.
+    #[schemars(with = "String")]
     pub last_seen: Timestamp,
     /// The latest origins, keys, app names or limits, newest first.
     pub examples: Vec<Example>,
 }
 
 /// One thing that senders got wrong.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Example {
     /// Text from the sender, which is not to be trusted.
     pub detail: String,
     /// How many requests had it.
     pub requests: u64,
     /// When the last one came.
+    #[schemars(with = "String")]
     pub last_seen: Timestamp,
 }
 
 /// Names that pages gave in place of their app's. Their spans were stored under the key's app.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Misnamed {
     /// The key's app.
     pub app: String,

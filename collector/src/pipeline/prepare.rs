@@ -33,6 +33,8 @@ pub struct Sender<'a> {
     pub now: u64,
     /// Spans older than this many days are refused.
     pub retention_days: u32,
+    /// Whether alerts count spans however late they come. Metrics never do.
+    pub past_alerts: bool,
 }
 
 /// A request that is ready for the spool.
@@ -88,7 +90,10 @@ pub fn prepare<'a>(groups: Vec<SpanGroup<'a>>, sender: &Sender) -> Result<Prepar
                 let accepted = origin.clone().and_then(|origin| {
                     let mut record = record(span, &origin, device, &visitor, &clock, sender)?;
                     prepared.cut += excess::span(&mut record.span);
+                    let late = record.late;
+                    record.late &= !sender.past_alerts;
                     rows::encode(&origin, &record, &mut prepared.record);
+                    record.late = late;
                     prepared.samples.extend(Sample::of(origin, record));
                     Ok(())
                 });

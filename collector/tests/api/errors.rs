@@ -120,3 +120,14 @@ fn an_upload_that_cannot_work_says_why() {
     fs::write(dist.path().join("app.js.map"), vec![b' '; (64 << 20) + 1]).unwrap();
     assert!(refusal(dist.path()).contains("64 MiB"));
 }
+
+#[test]
+fn a_filter_does_not_change_the_order_of_an_errors_releases() {
+    let collector = Collector::start("");
+    let failure = |age| [thrown("No card", "").ago(minutes(age)).json()];
+    crate::store_from(&collector, "old", "glasses", failure(300));
+    crate::store_from(&collector, "new", "desktop", failure(200));
+    crate::store_from(&collector, "old", "desktop", failure(100));
+    let error = &collector.api("/api/v1/errors?device=desktop")["errors"][0];
+    assert_eq!([&error["first_release"], &error["last_release"]], ["old", "new"]);
+}

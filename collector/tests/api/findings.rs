@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Collector, call, span};
 use crate::{each, find, late_result, minutes, registration, store, store_from, times};
@@ -82,7 +82,9 @@ fn descriptor_rules_judge_the_version_in_use_beside_its_neighbours() {
 
     let errors = |query: &str| {
         let answer = collector.api(&format!("/api/v1/findings?{query}"));
-        let errors = answer["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
+        let is_listed = |finding: &&Value| finding["current"] == true || query.starts_with("release");
+        let errors = answer["findings"].as_array().unwrap().iter().filter(is_listed);
+        let errors = errors.filter(|finding| finding["severity"] == "error");
         each(&errors.cloned().collect(), "rule")
     };
     assert_eq!(errors(""), json!(["reserved_name", "name_collision", "name_collision"]));

@@ -9,6 +9,7 @@ mod calls;
 mod errors;
 mod findings;
 mod grouping;
+mod live;
 mod releases;
 mod shapes;
 mod tools;

@@ -54,7 +54,7 @@ fn only_differences_beyond_chance_are_marked_and_descriptor_changes_stand_beside
     assert_eq!([&tool("new")["presence"], &tool("old")["presence"]], ["added", "not_seen"]);
     assert_eq!(
         tool("breaks")["descriptor_changes"],
-        json!([{ "path": "/description", "before": "Buys.", "after": "Orders." }])
+        json!([{ "path": "/description", "kind": "replaced", "before": "Buys.", "after": "Orders." }])
     );
 }
 

@@ -36,7 +36,7 @@ fn every_answer_fits_the_document(collector: &Collector) {
         "app" => json!("shop"),
         "tool" => json!("buy"),
         "release" => json!("1"),
-        "session" => json!("s"),
+        "session" | "q" => json!("s"),
         "group" => group.clone(),
         "trace_id" => failure["traceId"].clone(),
         _ => panic!("this test needs an example of the parameter {name}"),

@@ -122,10 +122,11 @@ fn visits_are_counted_by_how_far_they_came() {
     let register = |session: &str| registration(&json!({ "name": "buy" })).attr("session.id", session);
     let buy = || call("buy").attr("session.id", "d");
     let pages = [page("a", "none"), page("b", "none"), page("b", "document"), page("c", "document"), page("d", "both")];
-    store(&collector, "1", pages.into_iter().chain([register("c"), register("d"), buy(), buy()]));
+    let wrapped = [page("e", "none"), register("e"), call("buy").attr("session.id", "e")];
+    store(&collector, "1", pages.into_iter().chain([register("c"), register("d"), buy(), buy()]).chain(wrapped));
     assert_eq!(
         collector.api("/api/v1/visits"),
-        json!({ "visits": 4, "with_host": 3, "with_tools": 2, "with_calls": 1 })
+        json!({ "visits": 5, "with_host": 3, "with_tools": 3, "with_calls": 2 })
     );
 }
 
@@ -152,7 +153,7 @@ fn a_tool_shows_bad_input_late_successes_its_parts_and_its_descriptors() {
     let answer = collector.api("/api/v1/tool?app=shop&tool=buy");
     assert_eq!(
         answer["validation"],
-        json!([{ "field": "/items/*/size", "keyword": "enum", "accepted": 1, "refused": 2, "other": 0 }])
+        json!([{ "field": "/items/*/size", "keyword": "enum", "accepted": 1, "refused": 2, "crashed": 0, "crash_types": [], "other": 0 }])
     );
     assert_eq!(
         [&answer["tool"]["late_successes"], &answer["tool"]["late_reads"], &answer["tool"]["late_failures"]],
@@ -164,7 +165,10 @@ fn a_tool_shows_bad_input_late_successes_its_parts_and_its_descriptors() {
     let versions = &answer["descriptors"];
     assert_eq!(each(versions, "releases"), json!([["2"], ["1"]]));
     assert_eq!(each(versions, "current"), json!([true, false]));
-    assert_eq!(versions[0]["changes"], json!([{ "path": "/description", "before": "Buys.", "after": "Orders." }]));
+    assert_eq!(
+        versions[0]["changes"],
+        json!([{ "path": "/description", "kind": "replaced", "before": "Buys.", "after": "Orders." }])
+    );
     assert_eq!(versions[0]["meta_receives"]["inputSchema"]["properties"]["size"], json!({ "type": "string" }));
 }
 
@@ -181,4 +185,47 @@ fn a_descriptors_title_output_schema_and_hints_are_kept_and_compared() {
     assert_eq!(newest["descriptor"], descriptor("Buy now", "object", true));
     let paths = json!(["/title", "/outputSchema/type", "/annotations/consequentialHint", "/annotations/debugging"]);
     assert_eq!(each(&newest["changes"], "path"), paths);
+}
+
+#[test]
+fn the_deadline_is_that_of_most_calls_and_durations_near_it_are_told_apart() {
+    let collector = Collector::start("");
+    let timed = |tool, millis, deadline: u32| {
+        call(tool).millis(millis).attr("toolwatch.deadline_ms", deadline).ago(minutes(200))
+    };
+    let slow = times(110, || timed("slow", 10_000, 10_000)).chain([timed("slow", 50, 60_000).ago(minutes(199))]);
+    let around = [6400, 8200, 9000, 9800].map(|millis| timed("wide", millis, 10_000));
+    let short = [timed("short", 2900, 3000), timed("short", 3000, 3000).outcome("deadline_missed")];
+    store(&collector, "1", slow.chain(around).chain(short));
+
+    let tool = |name| collector.api(&format!("/api/v1/tool?app=shop&tool={name}"));
+    let slow = tool("slow");
+    assert_eq!([&slow["tool"]["deadline_ms"], &slow["releases"][0]["deadline_ms"]], [10_000; 2]);
+    assert!(slow["tool"]["headroom_ms"].as_f64().unwrap() < 100.0, "{slow}");
+    let bars = |name| -> Value {
+        tool(name)["latency"].as_array().unwrap().iter().filter(|bucket| bucket["calls"] != 0).cloned().collect()
+    };
+    assert_eq!(each(&bars("wide"), "from_ms"), json!([6000.0, 8000.0, 9000.0, 9500.0]));
+    assert_eq!(each(&bars("short"), "missed"), json!([0, 1]));
+}
+
+#[test]
+fn bad_input_counts_the_apps_own_refusals_and_tells_a_crash_from_a_refusal() {
+    let collector = Collector::start("");
+    let invalid = || call("buy").outcome("invalid_input").attr("error.type", "invalid_input");
+    let threw = |kind: &str, message: &str| {
+        let call = invalid().attr("toolwatch.validation", "failed").attr("toolwatch.validation.keyword", "required");
+        call.attr("toolwatch.validation.pointer", "/id").attr("exception.type", kind).attr("exception.message", message)
+    };
+    let throws = [
+        threw("TypeError", "Cannot read properties of undefined (reading 'valid')"),
+        threw("TypeError", "id is required"),
+        threw("Error", "Say which one"),
+    ];
+    store(&collector, "1", times(5, invalid).chain(throws));
+    let answer = collector.api("/api/v1/tool?app=shop&tool=buy");
+    assert_eq!([&answer["tool"]["bad_input"], &answer["tool"]["validation_failures"]], [8, 3]);
+    let rows = &answer["validation"];
+    assert_eq!([each(rows, "refused"), each(rows, "crashed")], [json!([5, 2]), json!([0, 1])]);
+    assert_eq!(rows[1]["crash_types"], json!(["TypeError"]));
 }

@@ -8,21 +8,22 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::{Json, extract};
 use futures_util::stream;
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::error::ApiError;
-use super::filters::Filtered;
-use super::params::{GroupId, Limit, OutcomeList};
+use super::error::{Answer, ApiError};
+use super::filters::{Filtered, FilteredTwice};
+use super::params::{GroupId, Limit, List, OutcomeList};
 use crate::admin::state::State;
 use crate::model::Validation;
-use crate::store::read::{Call, CallFilter, Cursor, Scope};
+use crate::store::read::{Call, CallCount, CallFilter, Cursor, Only, Scope};
 use crate::store::{self, Store};
 
 const CALLS_IN_A_PIECE: usize = 250;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct ListParams {
+pub(super) struct Selection {
     /// One outcome, or several with commas between them.
     #[serde(default)]
     #[schemars(with = "String")]
@@ -31,6 +32,58 @@ pub(super) struct ListParams {
     session: Option<String>,
     #[schemars(with = "Option<String>")]
     error_group: Option<GroupId>,
+    /// Kinds of call, such as `failed` or `bad_input`, with commas between them. A call must be of all of them.
+    #[serde(default)]
+    #[schemars(with = "String")]
+    only: List<Only>,
+    /// Where the input broke the schema: a JSON pointer with `*` for each array index, or `#` for the whole input.
+    field: Option<String>,
+    /// The schema keyword that it broke.
+    keyword: Option<String>,
+    /// Text in the tool's name or the error's type, message or causes, in any case.
+    q: Option<String>,
+    /// The shortest duration. With this or `max_ms`, calls that spanned a page freeze are left out.
+    min_ms: Option<f64>,
+    /// The longest duration, excluded.
+    max_ms: Option<f64>,
+}
+
+impl From<Selection> for CallFilter {
+    fn from(given: Selection) -> Self {
+        Self {
+            outcomes: given.outcome.0,
+            validation: given.validation,
+            session: given.session.unwrap_or_default(),
+            error_group: given.error_group.map_or(0, |group| group.0),
+            only: given.only.0,
+            field: given.field.map(|field| field.strip_prefix('#').unwrap_or(&field).to_owned()),
+            keyword: given.keyword.unwrap_or_default(),
+            text: given.q.unwrap_or_default().trim().to_owned(),
+            min_ms: given.min_ms,
+            max_ms: given.max_ms,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Counted {
+    #[serde(flatten)]
+    count: CallCount,
+    /// Calls from before this time count in other totals, but may no longer be stored.
+    #[schemars(with = "String")]
+    kept_since: Timestamp,
+}
+
+pub(super) async fn count(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, selection): Filtered<Selection>,
+) -> Answer<Counted> {
+    let count = state.store.count_calls(&scope, &selection.into()).await?;
+    Ok(Json(Counted { count, kept_since: scope.raw_since }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Paging {
     #[serde(default)]
     limit: Limit<100, 10_000>,
     /// The `next` of the page before, which was asked for with the same filters.
@@ -47,17 +100,9 @@ struct CallPage {
 
 pub(super) async fn list(
     extract::State(state): extract::State<State>,
-    Filtered(scope, params): Filtered<ListParams>,
+    FilteredTwice(scope, selection, Paging { limit: Limit(left), cursor: after }): FilteredTwice<Selection, Paging>,
 ) -> Result<Page, ApiError> {
-    let Limit(limit) = params.limit;
-    let filter = CallFilter {
-        outcomes: params.outcome.0,
-        validation: params.validation,
-        session: params.session.unwrap_or_default(),
-        error_group: params.error_group.map_or(0, |group| group.0),
-        after: params.cursor,
-    };
-    let mut pieces = Pieces { store: state.store, scope, filter, left: limit, more: true };
+    let mut pieces = Pieces { store: state.store, scope, filter: selection.into(), after, left, more: true };
     let calls = pieces.read().await?;
     Ok(Page { first: calls, pieces })
 }
@@ -67,18 +112,19 @@ struct Pieces {
     store: Store,
     scope: Scope,
     filter: CallFilter,
+    after: Option<Cursor>,
     left: usize,
-    /// Whether any call matches after `filter.after`.
+    /// Whether any call matches beyond `after`.
     more: bool,
 }
 
 impl Pieces {
     async fn read(&mut self) -> Result<Vec<Call>, store::Error> {
-        let reading = self.store.calls(&self.scope, &self.filter, self.left.min(CALLS_IN_A_PIECE));
+        let reading = self.store.calls(&self.scope, &self.filter, self.after.as_ref(), self.left.min(CALLS_IN_A_PIECE));
         let piece = self.store.unless_hung(reading).await??;
         self.left -= piece.items.len();
         self.more = piece.truncated;
-        self.filter.after = piece.items.last().map(Cursor::after);
+        self.after = piece.items.last().map(Cursor::after);
         Ok(piece.items)
     }
 
@@ -87,7 +133,7 @@ impl Pieces {
     }
 
     fn next(&self) -> Option<String> {
-        self.filter.after.as_ref().filter(|_| self.more).map(Cursor::to_string)
+        self.after.as_ref().filter(|_| self.more).map(Cursor::to_string)
     }
 
     /// The text that follows the calls sent so far, and what is then left.

@@ -14,7 +14,7 @@ use super::params::{GroupId, Limit, OutcomeList};
 use super::stack::{Resolved, Resolver};
 use crate::admin::state::State;
 use crate::model::Outcome;
-use crate::store::read::{Call, CallFilter, ErrorGroup, Scope};
+use crate::store::read::{Bounded, Call, CallFilter, ErrorFilter, ErrorGroup, Scope};
 
 const RECENT_CALLS: usize = 10;
 
@@ -42,6 +42,11 @@ pub(super) struct ListParams {
     outcome: OutcomeList,
     #[serde(default)]
     limit: Limit<50, 1000>,
+    /// Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls.
+    q: Option<String>,
+    /// The `next` of the page before, which was asked for with the same filters.
+    #[schemars(with = "Option<String>")]
+    cursor: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,6 +55,8 @@ pub(super) struct ErrorList {
     errors: Vec<ErrorGroup>,
     /// Whether more groups match than `limit`. Each app then gets an equal share of the places.
     truncated: bool,
+    /// The `cursor` of the page after; null on the last page.
+    next: Option<String>,
     #[serde(flatten)]
     steps: Steps,
 }
@@ -58,12 +65,15 @@ pub(super) async fn list(
     extract::State(state): extract::State<State>,
     Filtered(scope, params): Filtered<ListParams>,
 ) -> Answer<ErrorList> {
-    let OutcomeList(mut outcomes) = params.outcome;
+    let mut outcomes = params.outcome.0;
     if outcomes.is_empty() {
         outcomes.extend(Outcome::iter().filter(|outcome| !matches!(outcome, Outcome::Cancelled | Outcome::Abandoned)));
     }
-    let errors = state.store.error_groups(&scope, &outcomes, 0, params.limit.0).await?;
-    Ok(Json(ErrorList { errors: errors.items, truncated: errors.truncated, steps: Steps::of(&scope) }))
+    let (text, skip) = (params.q.unwrap_or_default().trim().to_owned(), params.cursor.unwrap_or_default());
+    let filter = ErrorFilter { outcomes, group: 0, text, skip };
+    let Bounded { items: errors, truncated } = state.store.error_groups(&scope, &filter, params.limit.0).await?;
+    let next = truncated.then(|| (skip as usize + errors.len()).to_string());
+    Ok(Json(ErrorList { errors, truncated, next, steps: Steps::of(&scope) }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,14 +110,15 @@ pub(super) async fn detail(
     Filtered(scope, _): Filtered,
 ) -> Answer<ErrorDetail> {
     let GroupId(error_group) = group.clone().try_into().map_err(|why| ApiError::BadRequest(format!("group: {why}")))?;
-    let Some(error) = state.store.error_groups(&scope, &[], error_group, 1).await?.items.pop() else {
+    let filter = ErrorFilter { group: error_group, ..ErrorFilter::default() };
+    let Some(error) = state.store.error_groups(&scope, &filter, 1).await?.items.pop() else {
         return Err(ApiError::NotFound(format!("error group {group} has no calls in this range")));
     };
 
     let until = error.last_seen.checked_add(SignedDuration::from_nanos(1)).ok();
     let narrowed = Scope { app: error.app.clone(), tool: error.tool.clone(), until, ..scope.clone() };
     let filter = CallFilter { error_group, ..CallFilter::default() };
-    let calls = state.store.calls(&narrowed, &filter, RECENT_CALLS).await?.items;
+    let calls = state.store.calls(&narrowed, &filter, None, RECENT_CALLS).await?.items;
     let sample = calls.iter().find_map(|call| Some((call, call.attributes.get("exception.stacktrace")?)));
     let (mut resolver, mut stack) = (Resolver::new(&state.store), None);
     if let Some((call, text)) = sample {

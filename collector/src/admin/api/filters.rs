@@ -12,12 +12,16 @@ use serde::de::DeserializeOwned;
 
 use super::error::ApiError;
 use super::params::{QueryString, document, schema};
+use crate::admin::range::{Moment, resolve};
 use crate::admin::state::State;
 use crate::model::{Client, Device, language_tag};
 use crate::store::read::Scope;
 
 /// The traffic that the filters select, and the route's own parameters.
 pub(super) struct Filtered<T = NoMore>(pub(super) Scope, pub(super) T);
+
+/// The same, for a route that shares some of its own parameters with another.
+pub(super) struct FilteredTwice<A, B>(pub(super) Scope, pub(super) A, pub(super) B);
 
 /// For a route that takes nothing but the filters.
 #[derive(Deserialize, JsonSchema)]
@@ -61,38 +65,10 @@ impl TryFrom<String> for Language {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-enum Moment {
-    Ago(std::time::Duration),
-    At(Timestamp),
-}
-
-impl TryFrom<String> for Moment {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        if let Ok(ago) = humantime::parse_duration(&text) {
-            return Ok(Self::Ago(ago));
-        }
-        // An offset's unescaped "+" arrives as a space.
-        let time = text.parse().or_else(|_| text.replace(' ', "+").parse());
-        time.map(Self::At).map_err(|_| {
-            format!("{text:?} is not a duration such as 15m, 24h or 7d, or a time such as 2026-01-31T09:00:00Z")
-        })
-    }
-}
-
 impl AppFilters {
     pub(super) fn scope(self, state: &State) -> Result<Scope, ApiError> {
         let now = Timestamp::now();
-        let time = |moment| match moment {
-            Moment::Ago(ago) => now.checked_sub(ago).unwrap_or_default(),
-            Moment::At(time) => time,
-        };
-        let until = self.until.map(time);
-        let day_before = until.unwrap_or(now).checked_sub(SignedDuration::from_hours(24));
-        let since = self.since.map_or(day_before.unwrap_or(Timestamp::MIN), time);
+        let (since, until) = resolve(self.since, self.until, now);
         if until.is_some_and(|until| until <= since) {
             return Err(ApiError::BadRequest("until: must be later than since".into()));
         }
@@ -114,22 +90,41 @@ impl AppFilters {
     }
 }
 
-fn schemas<T: JsonSchema>() -> [Schema; 3] {
-    [schema::<T>(), schema::<AppFilters>(), schema::<ToolFilter>()]
+fn schemas<A: JsonSchema, B: JsonSchema>() -> [Schema; 4] {
+    [schema::<A>(), schema::<B>(), schema::<AppFilters>(), schema::<ToolFilter>()]
+}
+
+impl<A, B> FromRequestParts<State> for FilteredTwice<A, B>
+where
+    A: DeserializeOwned + JsonSchema,
+    B: DeserializeOwned + JsonSchema,
+{
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
+        let query = QueryString::checked(parts, &schemas::<A, B>())?;
+        let tool = query.read::<ToolFilter>()?.tool.unwrap_or_default();
+        Ok(Self(Scope { tool, ..query.read::<AppFilters>()?.scope(state)? }, query.read()?, query.read()?))
+    }
 }
 
 impl<T: DeserializeOwned + JsonSchema> FromRequestParts<State> for Filtered<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, ApiError> {
-        let query = QueryString::checked(parts, &schemas::<T>())?;
-        let tool = query.read::<ToolFilter>()?.tool.unwrap_or_default();
-        Ok(Self(Scope { tool, ..query.read::<AppFilters>()?.scope(state)? }, query.read()?))
+        let FilteredTwice(scope, own, NoMore {}) = FilteredTwice::from_request_parts(parts, state).await?;
+        Ok(Self(scope, own))
+    }
+}
+
+impl<A: JsonSchema, B: JsonSchema> OperationInput for FilteredTwice<A, B> {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        document(context, operation, schemas::<A, B>());
     }
 }
 
 impl<T: JsonSchema> OperationInput for Filtered<T> {
     fn operation_input(context: &mut GenContext, operation: &mut Operation) {
-        document(context, operation, schemas::<T>());
+        FilteredTwice::<T, NoMore>::operation_input(context, operation);
     }
 }

@@ -10,6 +10,7 @@ mod context;
 mod error;
 mod errors;
 mod filters;
+mod find;
 mod findings;
 mod openapi;
 mod overview;
@@ -18,8 +19,10 @@ mod releases;
 mod source_maps;
 mod spans;
 mod stack;
+mod status;
 mod tool;
 mod tools;
+mod versions;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::{get_with, put_with};
@@ -39,6 +42,8 @@ use super::state::State;
 fn routes() -> ApiRouter<State> {
     ApiRouter::new()
         .api_route("/calls", get_with(calls::list, named("list_calls", "Calls, newest first")))
+        .api_route("/calls/count", get_with(calls::count, named("count_calls", "How many stored calls match")))
+        .api_route("/find", get_with(find::find, named("find_id", "The trace, visit or user with an id")))
         .api_route("/traces/{trace_id}", get_with(spans::trace, named("get_trace", "The spans of one trace")))
         .api_route("/sessions/{session}", get_with(spans::session, named("get_session", "The spans of one visit")))
         .api_route("/tools", get_with(tools::list, named("list_tools", "Tools, most harmful first")))
@@ -48,6 +53,8 @@ fn routes() -> ApiRouter<State> {
         .api_route("/visits", get_with(overview::visits, named("count_visits", "Visits, by how far they came")))
         .api_route("/alerts", get_with(overview::alerts, named("list_alerts", "The alerts that are firing")))
         .api_route("/apps", get_with(overview::apps, named("list_apps", "Apps, and how a page connects")))
+        .api_route("/choices", get_with(overview::choices, named("list_choices", "The values that filters can take")))
+        .api_route("/status", get_with(status::status, named("get_status", "Storage and refusals, without ClickHouse")))
         .api_route("/errors", get_with(errors::list, named("list_errors", "Error groups, failures first")))
         .api_route("/errors/{group}", get_with(errors::detail, named("get_error", "One error group in depth")))
         .api_route("/releases", get_with(releases::list, named("list_releases", "Each against what it replaced")))
@@ -61,13 +68,14 @@ fn named(id: &'static str, summary: &'static str) -> impl FnOnce(TransformOperat
 }
 
 /// The routes, for the admin listener to guard.
-pub(super) fn router(state: State) -> Router {
+pub(super) fn router(state: State, vitals: status::Vitals) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     let (routes, document) = openapi::describe(|| ApiRouter::new().nest("/api/v1", routes()));
     routes
         .route("/api/{*unknown}", any(async || ApiError::NotFound("there is no such route in the API".into())))
         .route_layer(from_fn_with_state(state.clone(), unless_hung))
         .route_layer(Extension(document))
+        .route_layer(Extension(vitals))
         .route_layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
         .route_layer(always(header::CACHE_CONTROL, "no-store"))
         .route_layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))

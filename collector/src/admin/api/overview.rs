@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::error::Answer;
 use super::filters::{AppFilters, Filtered};
 use super::params::Params;
+use super::status::Connection;
 use crate::admin::state::State;
 use crate::alerts::Firing;
-use crate::store::read::{KnownApp, Point, Visits};
+use crate::store::read::{Choices, KnownApp, Point, Visits};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct SeriesParams {
@@ -38,6 +39,13 @@ pub(super) async fn visits(
     Ok(Json(state.store.visits(&filters.scope(&state)?).await?))
 }
 
+pub(super) async fn choices(
+    extract::State(state): extract::State<State>,
+    Filtered(scope, _): Filtered,
+) -> Answer<Choices> {
+    Ok(Json(state.store.choices(&scope).await?))
+}
+
 #[derive(Serialize, JsonSchema)]
 pub(super) struct AlertList {
     alerts: Vec<Firing>,
@@ -53,24 +61,11 @@ pub(super) struct Apps {
     apps: Vec<KnownApp>,
     /// Whether there are more apps than the thousand listed.
     truncated: bool,
-    configured: Vec<ConfiguredApp>,
-    script_url: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct ConfiguredApp {
-    app: String,
-    key: Option<String>,
-    origins: Vec<String>,
+    #[serde(flatten)]
+    connection: Connection,
 }
 
 pub(super) async fn apps(extract::State(state): extract::State<State>) -> Answer<Apps> {
-    let configured = state.config.apps.iter().map(|(name, app)| ConfiguredApp {
-        app: name.clone(),
-        key: app.keys.first().cloned(),
-        origins: app.origins.iter().map(ToString::to_string).collect(),
-    });
-    let script_url = format!("{}/sdk.js", state.ingest_url.as_str().trim_end_matches('/'));
     let known = state.store.apps().await?;
-    Ok(Json(Apps { apps: known.items, truncated: known.truncated, configured: configured.collect(), script_url }))
+    Ok(Json(Apps { apps: known.items, truncated: known.truncated, connection: Connection::of(&state) }))
 }

@@ -2,6 +2,7 @@
 //! does not take is refused, so that a misspelt filter cannot pass for an answer.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use aide::OperationInput;
 use aide::generate::GenContext;
@@ -117,18 +118,26 @@ impl<const DEFAULT: usize, const MOST: usize> JsonSchema for Limit<DEFAULT, MOST
     }
 }
 
-/// One outcome, or several with commas between them.
-#[derive(Default, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct OutcomeList(pub(super) Vec<Outcome>);
+/// One name of a closed set, or several with commas between them.
+#[derive(Deserialize)]
+#[serde(try_from = "String", bound = "T: FromStr + IntoEnumIterator + Into<&'static str>")]
+pub(super) struct List<T>(pub(super) Vec<T>);
 
-impl TryFrom<String> for OutcomeList {
+pub(super) type OutcomeList = List<Outcome>;
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: FromStr + IntoEnumIterator + Into<&'static str>> TryFrom<String> for List<T> {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let known = || Outcome::iter().map(Outcome::as_str).collect::<Vec<_>>().join(", ");
-        let outcome = |name: &str| name.trim().parse().map_err(|_| format!("{name:?} is not one of {}", known()));
-        text.split_terminator(',').map(outcome).collect::<Result<_, _>>().map(Self)
+        let known = || T::iter().map(Into::into).collect::<Vec<&str>>().join(", ");
+        let item = |name: &str| name.trim().parse().map_err(|_| format!("{name:?} is not one of {}", known()));
+        text.split_terminator(',').map(item).collect::<Result<_, _>>().map(Self)
     }
 }
 

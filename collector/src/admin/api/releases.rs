@@ -1,6 +1,6 @@
 //! Each release against the one that it replaced.
 //!
-//! The range chooses which releases are listed. Their figures cover all their stored calls, since
+//! The range chooses which releases are listed. Their figures cover all their stored calls up to its end, since
 //! the one before has often ended by the time that anyone looks.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -77,7 +77,7 @@ enum Presence {
 }
 
 /// By app, release and tool.
-type Descriptors<'a> = BTreeMap<[&'a str; 3], &'a str>;
+type Descriptors<'a> = BTreeMap<[&'a str; 3], Vec<&'a str>>;
 
 pub(super) async fn list(
     extract::State(state): extract::State<State>,
@@ -91,8 +91,10 @@ pub(super) async fn list(
     let listed = all
         .iter()
         .filter(|release| scope.environment.is_empty() || scope.environment == release.id.environment)
-        .filter(|release| release.until >= scope.since && scope.until.is_none_or(|until| release.since < until))
-        .filter(|release| scope.release.is_empty() || scope.release == release.id.release);
+        .filter(|release| scope.until.is_none_or(|until| release.since < until))
+        .filter(|release| {
+            if scope.release.is_empty() { release.until >= scope.since } else { scope.release == release.id.release }
+        });
     let truncated = truncated || listed.clone().count() > limit;
     let mut pairs = Vec::new();
     for release in listed.take(limit) {
@@ -107,7 +109,7 @@ pub(super) async fn list(
     }
 
     let ids = Vec::from_iter(pairs.iter().flat_map(|(release, previous)| previous.iter().chain([&release.id])));
-    let history = Scope { release: String::new(), environment: String::new(), ..scope.all_time() };
+    let history = Scope { release: String::new(), environment: String::new(), until: scope.until, ..scope.all_time() };
     let tools = shortlist(&state, &history).await?;
     let history = tools.narrow(&history);
     let (figures, versions) = tokio::try_join!(
@@ -131,7 +133,7 @@ fn index(versions: &[DescriptorVersion]) -> Descriptors<'_> {
     let mut descriptors = Descriptors::new();
     for version in versions {
         for release in &version.releases {
-            descriptors.entry([&version.app, release, &version.tool]).or_insert(&version.descriptor);
+            descriptors.entry([&version.app, release, &version.tool]).or_default().push(&version.descriptor);
         }
     }
     descriptors
@@ -149,7 +151,7 @@ fn describe(
     let amount = |tool: &ToolFigures, signal| tool.counts.get(&signal).map_or(0.0, |count| count.amount);
     let calls = |tool: Option<&ToolFigures>| whole(tool.map_or(0.0, |tool| amount(tool, Signal::Calls)));
     let tools = BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().map(|name| {
-        let descriptor = |id: &ReleaseId| descriptors.get(&[&*id.app, &id.release, name]).copied();
+        let descriptor = |id: &ReleaseId| descriptors.get(&[&*id.app, &id.release, name]).cloned();
         let both = previous.and_then(descriptor).zip(descriptor(&release.id));
         ToolComparison {
             tool: name.clone(),
@@ -161,7 +163,7 @@ fn describe(
             calls_before: calls(old.get(name)),
             calls: calls(new.get(name)),
             measures: measures.remove(name).unwrap_or_default(),
-            descriptor_changes: both.map(|(old, new)| changes::between(old, new)).unwrap_or_default(),
+            descriptor_changes: both.map(|(old, new)| changes::between_sets(&old, &new)).unwrap_or_default(),
         }
     });
     let total = |signal| whole(new.values().map(|tool| amount(tool, signal)).sum());

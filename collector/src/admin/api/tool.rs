@@ -1,22 +1,15 @@
 //! One tool in depth.
 
-use std::cmp::Reverse;
-
 use axum::{Json, extract};
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::activity::whole;
-use super::changes::{self, Change};
 use super::error::Answer;
 use super::filters::Filtered;
-use super::findings;
 use super::tools::{Summary, Survey, Tool, survey};
+use super::versions::{Version, history};
 use crate::admin::state::State;
-use crate::lint;
-use crate::store::read::{BadField, DescriptorVersion, GroupBy, LateSuccess, Scope, bucket_end_ms};
+use crate::store::read::{BadField, Bucket, GroupBy, LateSuccess, Scope, UserCalls};
 
 const MOST_VERSIONS: usize = 20;
 const MOST_RELEASES: usize = 50;
@@ -32,7 +25,7 @@ pub(super) struct Name {
 pub(super) struct ToolDetail {
     /// Null when it was neither called nor registered in the range.
     tool: Option<Tool>,
-    /// Five buckets to a power of ten.
+    /// The stored calls: ten buckets to a power of ten, and twentieths of the deadline from half of it.
     latency: Vec<Bucket>,
     /// Commonest first. `*` in a field stands for any array index.
     validation: Vec<BadField>,
@@ -45,6 +38,8 @@ pub(super) struct ToolDetail {
     languages: Vec<LanguageSummary>,
     /// An empty name stands for servers.
     clients: Vec<ClientSummary>,
+    /// The 20 with the most failures among the stored calls.
+    users: Vec<UserCalls>,
     /// Newest first.
     descriptors: Vec<Version>,
     /// Whether any list was cut.
@@ -60,14 +55,8 @@ enum ToolPart {
     LateSuccesses,
     Releases,
     Languages,
+    Users,
     Descriptors,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Bucket {
-    from_ms: f64,
-    to_ms: Option<f64>,
-    calls: u64,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -98,27 +87,6 @@ struct ClientSummary {
     summary: Summary,
 }
 
-/// One version of a tool's descriptor.
-#[derive(Serialize, JsonSchema)]
-struct Version {
-    fingerprint: String,
-    /// Whether it is the one in use.
-    current: bool,
-    #[schemars(with = "String")]
-    first_seen: Timestamp,
-    #[schemars(with = "String")]
-    last_seen: Timestamp,
-    releases: Vec<String>,
-    /// Whether there were more than the hundred listed.
-    releases_truncated: bool,
-    /// As registered; a string where that was not JSON.
-    descriptor: Value,
-    /// What Meta AI keeps of it; null where it cannot be read.
-    meta_receives: Option<Value>,
-    /// From the version before.
-    changes: Vec<Change>,
-}
-
 pub(super) async fn detail(
     extract::State(state): extract::State<State>,
     Filtered(scope, Name { app, tool }): Filtered<Name>,
@@ -127,7 +95,7 @@ pub(super) async fn detail(
     let store = &state.store;
     let busiest = store.busiest_releases(&scope, MOST_RELEASES).await?;
     let releases: Vec<_> = busiest.items.iter().filter(|_| busiest.truncated).map(String::as_str).collect();
-    let (Survey { tools, totals, .. }, validation, late_successes, mut versions) = tokio::try_join!(
+    let (Survey { tools, totals, live, .. }, validation, late_successes, users, paths, mut versions) = tokio::try_join!(
         survey(
             &state,
             &scope,
@@ -136,6 +104,8 @@ pub(super) async fn detail(
         ),
         store.bad_fields(&scope),
         store.late_successes(&scope),
+        store.users(&scope),
+        store.registered_paths(&scope),
         store.descriptors(&scope, MOST_VERSIONS as u32 + 1),
     )?;
 
@@ -145,14 +115,22 @@ pub(super) async fn detail(
         (ToolPart::LateSuccesses, late_successes.truncated),
         (ToolPart::Releases, busiest.truncated),
         (ToolPart::Languages, grouped(GroupBy::Language).count() > MOST_LANGUAGES),
+        (ToolPart::Users, users.truncated),
         (ToolPart::Descriptors, versions.truncated || versions.items.len() > MOST_VERSIONS),
     ];
     let truncated_lists: Vec<_> = cuts.into_iter().filter_map(|(list, cut)| cut.then_some(list)).collect();
     versions.items.truncate(MOST_VERSIONS);
 
+    let latency = match grouped(GroupBy::Tool).next() {
+        Some(all) => store.durations(&scope, all.deadline_ms).await?,
+        None => Vec::new(),
+    };
+    let live =
+        Vec::from_iter(live.iter().filter(|(tool, _)| *tool == scope.tool).map(|(_, fingerprint)| &**fingerprint));
+
     Ok(Json(ToolDetail {
         tool: tools.into_iter().next(),
-        latency: grouped(GroupBy::Tool).next().map(|row| buckets(&row.buckets)).unwrap_or_default(),
+        latency,
         validation: validation.items,
         late_successes: late_successes.items,
         releases: grouped(GroupBy::Release)
@@ -168,38 +146,9 @@ pub(super) async fn detail(
         clients: grouped(GroupBy::Client)
             .map(|row| ClientSummary { client: row.key.clone(), summary: row.into() })
             .collect(),
-        descriptors: history(versions.items),
+        users: users.items,
+        descriptors: history(versions.items, &live, &paths),
         truncated: !truncated_lists.is_empty(),
         truncated_lists,
     }))
-}
-
-fn buckets(calls: &[f64]) -> Vec<Bucket> {
-    let bucket = |(index, count): (usize, &f64)| Bucket {
-        from_ms: index.checked_sub(1).map_or(0.0, bucket_end_ms),
-        to_ms: (index + 1 < calls.len()).then(|| bucket_end_ms(index)),
-        calls: whole(*count),
-    };
-    calls.iter().enumerate().map(bucket).collect()
-}
-
-/// Newest first, each with its changes from the one before.
-fn history(mut versions: Vec<DescriptorVersion>) -> Vec<Version> {
-    let in_use = versions.first().map(|version| version.fingerprint.clone());
-    versions.sort_by_key(|version| Reverse(version.since));
-    let entry = |(index, version): (usize, &DescriptorVersion)| Version {
-        fingerprint: version.fingerprint.clone(),
-        current: in_use.as_ref() == Some(&version.fingerprint),
-        first_seen: version.since,
-        last_seen: version.until,
-        releases: version.releases.clone(),
-        releases_truncated: version.releases_truncated,
-        descriptor: changes::parse(&version.descriptor),
-        meta_receives: findings::parse(version).as_ref().map(lint::as_meta_receives),
-        changes: versions
-            .get(index + 1)
-            .map(|before| changes::between(&before.descriptor, &version.descriptor))
-            .unwrap_or_default(),
-    };
-    versions.iter().enumerate().map(entry).collect()
 }

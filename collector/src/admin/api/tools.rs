@@ -1,20 +1,19 @@
 //! All tools, ranked by harm, and their findings.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use axum::{Json, extract};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::activity::{Activity, shortlist, whole};
+use super::activity::{Activity, shortlist, unheard_successes, whole};
 use super::error::Answer;
 use super::filters::Filtered;
-use super::findings;
+use super::findings::{self, Evidence, Found, Judged};
 use crate::admin::state::State;
-use crate::lint;
-use crate::model::Outcome;
 use crate::store;
-use crate::store::read::{GroupBy, Omitted, Outcomes, Scope, ToolEvents, Totals};
+use crate::store::read::{GroupBy, Omitted, Outcomes, Scope, Totals};
 
 /// The figures that describe any set of calls.
 #[derive(Serialize, JsonSchema)]
@@ -23,6 +22,8 @@ pub(super) struct Summary {
     outcomes: Outcomes,
     /// Calls that spent the error budget.
     failures: u64,
+    /// Calls whose input broke the schema, or that the app called invalid.
+    bad_input: u64,
     /// Calls whose input broke the schema.
     validation_failures: u64,
     /// Those among them that ended `ok`.
@@ -30,6 +31,7 @@ pub(super) struct Summary {
     p50_ms: Option<f64>,
     p95_ms: Option<f64>,
     p99_ms: Option<f64>,
+    /// The one that most of the calls had.
     deadline_ms: Option<u32>,
     /// The deadline less the 99th percentile.
     headroom_ms: Option<f64>,
@@ -43,6 +45,7 @@ impl From<&Totals> for Summary {
             calls: whole(totals.calls),
             outcomes: totals.outcomes,
             failures: whole(totals.failures),
+            bad_input: whole(totals.bad_input),
             validation_failures: whole(totals.validation_failures),
             accepted_invalid: whole(totals.accepted_invalid),
             p50_ms,
@@ -60,7 +63,7 @@ pub(super) struct Tool {
     tool: String,
     #[serde(flatten)]
     summary: Summary,
-    /// Failed, stale and bad-input calls, and late successes.
+    /// Calls that failed, were stale, or had bad input and ended `ok` or `invalid_input`.
     harm: u64,
     /// Registrations that the host took.
     registrations: u64,
@@ -68,24 +71,22 @@ pub(super) struct Tool {
     failed_registrations: u64,
     /// Successes after the deadline, of a tool that changes state. Not weighted.
     late_successes: u64,
+    /// Those among them on a device that enforces the deadline, whose user heard that the call had failed.
+    unheard_successes: u64,
     /// Successes after the deadline, of a read-only tool. Not weighted.
     late_reads: u64,
     /// Failures after the deadline. Not weighted.
     late_failures: u64,
-    findings: Vec<lint::Finding>,
-}
-
-/// Calls that let the user down, and again those that then took effect unannounced.
-fn harm(totals: &Totals, events: &ToolEvents) -> u64 {
-    let misdirected = totals.outcomes.of(Outcome::Stale) + totals.outcomes.of(Outcome::InvalidInput);
-    whole(totals.failures + misdirected + totals.accepted_invalid) + events.late_successes
+    /// Those that are current; with a `release` filter, all of that release.
+    findings: Vec<Found>,
 }
 
 pub(super) struct Survey {
     /// Most harmful first.
     pub(super) tools: Vec<Tool>,
-    /// Findings about an app as a whole, with the app's name.
-    general: Vec<(String, lint::Finding)>,
+    findings: Vec<Found>,
+    /// The descriptors in use, by tool and fingerprint.
+    pub(super) live: BTreeSet<(String, String)>,
     pub(super) totals: Vec<Totals>,
     omitted: Vec<Omitted>,
     truncated: bool,
@@ -100,15 +101,13 @@ pub(super) async fn survey(
 ) -> Result<Survey, store::Error> {
     let (store, listed) = (&state.store, shortlist(state, scope).await?);
     let scope = &listed.narrow(scope);
-    // Some rules compare a tool with its neighbours.
-    let whole_app = Scope { tool: String::new(), ..scope.clone() };
-    let (totals, events, descriptors) = tokio::try_join!(
+    let (totals, events, evidence) = tokio::try_join!(
         store.totals(scope, groupings, releases),
         store.tool_events(scope),
-        store.descriptors(&whole_app, 1)
+        Evidence::gather(store, scope)
     )?;
-    let truncated = scope.tool.is_empty() && (listed.truncated || totals.truncated || descriptors.truncated);
-    let (totals, descriptors) = (totals.items, descriptors.items);
+    let truncated = scope.tool.is_empty() && (listed.truncated || totals.truncated || evidence.truncated);
+    let totals = totals.items;
     let mut activity = Activity::new();
     for row in totals.iter().filter(|row| row.grouped_by == GroupBy::Tool) {
         let key = (row.app.clone(), row.tool.clone());
@@ -119,29 +118,36 @@ pub(super) async fn survey(
         activity.entry(key).or_default().1 = row;
     }
 
-    let mut found = findings::of(&activity, &descriptors, scope.since);
+    let Judged { mut findings, live } = findings::judge(&state.config, &activity, &evidence);
+    let is_asked_for = |app: &str, tool: &str| {
+        if tool.is_empty() { scope.tool.is_empty() } else { activity.contains_key(&(app.to_owned(), tool.to_owned())) }
+    };
+    findings.retain(|found| is_asked_for(&found.app, &found.finding.tool));
+    let mut by_tool = BTreeMap::<_, Vec<Found>>::new();
+    for found in findings.iter().filter(|found| found.current || !scope.release.is_empty()) {
+        by_tool.entry((found.app.clone(), found.finding.tool.clone())).or_default().push(found.clone());
+    }
     let mut tools: Vec<_> = activity
         .into_iter()
         .map(|(key, (totals, events))| Tool {
-            findings: found.remove(&key).unwrap_or_default(),
-            app: key.0,
-            tool: key.1,
+            findings: by_tool.remove(&key).unwrap_or_default(),
             summary: Summary::from(&totals),
-            harm: harm(&totals, &events),
+            harm: whole(totals.harm),
             registrations: events.registrations,
             failed_registrations: events.failed_registrations,
-            late_successes: events.late_successes,
+            late_successes: events.late_successes.values().sum(),
+            unheard_successes: unheard_successes(&state.config, &events),
             late_reads: events.late_reads,
             late_failures: events.late_failures,
+            app: key.0,
+            tool: key.1,
         })
         .collect();
-    tools.sort_by_cached_key(|tool| (listed.doubts(&tool.app, &tool.tool), Reverse((tool.harm, tool.summary.calls))));
-    let general = found
-        .into_iter()
-        .filter(|((_, tool), _)| tool.is_empty() && scope.tool.is_empty())
-        .flat_map(|((app, _), findings)| findings.into_iter().map(move |finding| (app.clone(), finding)));
+    tools.sort_by_cached_key(|tool| {
+        (listed.doubts(&tool.app, &tool.tool), Reverse((tool.harm, tool.unheard_successes, tool.summary.calls)))
+    });
     let omitted = if truncated { listed.omitted } else { Vec::new() };
-    Ok(Survey { tools, general: general.collect(), totals, omitted, truncated })
+    Ok(Survey { tools, findings, live, totals, omitted, truncated })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -164,27 +170,17 @@ pub(super) async fn list(
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct FindingList {
-    /// Errors first.
-    findings: Vec<AppFinding>,
+    /// Current ones first, and among them errors.
+    findings: Vec<Found>,
     /// Whether there were too many tools to judge them all.
     truncated: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct AppFinding {
-    app: String,
-    #[serde(flatten)]
-    finding: lint::Finding,
 }
 
 pub(super) async fn findings(
     extract::State(state): extract::State<State>,
     Filtered(scope, _): Filtered,
 ) -> Answer<FindingList> {
-    let Survey { tools, general, truncated, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
-    let particular =
-        tools.into_iter().flat_map(|tool| tool.findings.into_iter().map(move |finding| (tool.app.clone(), finding)));
-    let mut findings: Vec<_> = particular.chain(general).map(|(app, finding)| AppFinding { app, finding }).collect();
-    findings.sort_by_key(|found| found.finding.severity);
+    let Survey { mut findings, truncated, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
+    findings.sort_by_key(|found| (!found.current, found.finding.severity));
     Ok(Json(FindingList { findings, truncated }))
 }

@@ -22,7 +22,7 @@ fn entries() -> impl Iterator<Item = (Rule, Entry)> {
     Rule::iter().map(move |rule| (rule, entries.remove(&rule).expect("every rule has a runbook")))
 }
 
-/// The runbooks as a whole page, with each rule's name as an anchor.
+/// The runbooks as the content of a page, with each rule's name as an anchor.
 pub fn runbooks_html() -> String {
     let mut body = format!("<p>{INTRODUCTION}</p>\n");
     for (rule, Entry { means, steps }) in entries() {
@@ -32,7 +32,7 @@ pub fn runbooks_html() -> String {
             "<section id=\"{name}\">\n<h2>{title} (<code>{name}</code>)</h2>\n<p>{means}</p>\n<ol>\n{steps}</ol>\n</section>\n"
         );
     }
-    include_str!("page.html").replace("{body}", &body)
+    body
 }
 
 /// The same text as Markdown, where each rule's name is a heading and so an anchor.

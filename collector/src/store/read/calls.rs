@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bounded::{Bounded, first_rows};
+use super::bounded::{Bounded, first_rows, rows};
 use super::scope::{Scope, nanos};
+use super::selection::CallFilter;
 use crate::model::{Device, Outcome, Validation};
 use crate::store::{Error, Store};
 
@@ -45,6 +46,8 @@ pub struct Call {
     pub path: String,
     /// How many calls it stands for.
     pub weight: f64,
+    /// Whether it spent the error budget.
+    pub failed: bool,
     pub error_type: String,
     pub error_message: String,
     #[serde(alias = "error_group_hex")]
@@ -68,6 +71,8 @@ pub struct Span {
     /// `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`.
     #[serde(alias = "record_name")]
     pub record: String,
+    /// Whether it is a call that spent the error budget.
+    pub failed: bool,
     pub app: String,
     pub environment: String,
     pub release: String,
@@ -102,6 +107,7 @@ pub struct LateSuccess {
     trace_id: String,
     session: String,
     release: String,
+    device: Device,
     duration_ms: f64,
 }
 
@@ -137,32 +143,27 @@ impl TryFrom<String> for Cursor {
     }
 }
 
-/// What narrows a list of calls, beyond its [`Scope`].
-#[derive(Debug, Default)]
-pub struct CallFilter {
-    /// Any of these; all when empty.
-    pub outcomes: Vec<Outcome>,
-    /// Only this verdict.
-    pub validation: Option<Validation>,
-    /// Only this session, unless empty.
-    pub session: String,
-    /// Only this error group, unless 0.
-    pub error_group: u64,
-    /// Only calls after this one.
-    pub after: Option<Cursor>,
-}
-
-pub(super) fn names(outcomes: &[Outcome]) -> Vec<&'static str> {
-    outcomes.iter().map(|outcome| outcome.as_str()).collect()
+/// How many calls match.
+#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
+pub struct CallCount {
+    /// The sum of their weights.
+    calls: u64,
+    /// How many can be listed. It is less where calls were sampled.
+    stored: u64,
 }
 
 impl Store {
-    /// The newest `limit` calls that match, or fewer where they are large.
+    /// The newest `limit` calls that match and come `after` a place, or fewer where they are large.
     ///
     /// The table is not sorted by time alone, so the range is read backwards in growing slices:
     /// most pages are filled by the first one.
-    pub async fn calls(&self, scope: &Scope, filter: &CallFilter, limit: usize) -> Result<Bounded<Call>, Error> {
-        let after = filter.after.as_ref();
+    pub async fn calls(
+        &self,
+        scope: &Scope,
+        filter: &CallFilter,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Result<Bounded<Call>, Error> {
         let start = nanos(scope.since);
         let mut to = after.map_or(i64::MAX, |cursor| cursor.time.saturating_add(1)).min(scope.end_nanos());
         let anchor = to.min(nanos(Timestamp::now()));
@@ -173,13 +174,9 @@ impl Store {
                 break;
             }
             let query = self
-                .scoped(include_str!("sql/calls.sql"), scope)
+                .selecting(include_str!("sql/calls.sql"), scope, filter)
                 .param("from", from)
                 .param("to", to)
-                .param("outcomes", names(&filter.outcomes))
-                .param("verdicts", Vec::from_iter(filter.validation.map(|verdict| verdict.as_str())))
-                .param("session", &filter.session)
-                .param("error_group", filter.error_group)
                 .param("after_time", after.map_or(0, |cursor| cursor.time.min(to)))
                 .param("after_ids", after.map_or("", |cursor| &cursor.ids));
             let mut slice = first_rows(query, limit - calls.items.len()).await?;
@@ -188,6 +185,12 @@ impl Store {
             to = from;
         }
         Ok(calls)
+    }
+
+    /// Counts the stored calls that match.
+    pub async fn count_calls(&self, scope: &Scope, filter: &CallFilter) -> Result<CallCount, Error> {
+        let query = self.selecting(include_str!("sql/call_count.sql"), scope, filter).param("from", nanos(scope.since));
+        Ok(rows(query).await?.pop().unwrap_or_default())
     }
 
     /// A trace's spans, oldest first.

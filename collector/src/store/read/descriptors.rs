@@ -1,12 +1,13 @@
 //! What has been deployed: apps, releases and the versions of each descriptor.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bounded::{Bounded, first_rows};
+use super::bounded::{Bounded, first_rows, rows};
 use super::scope::Scope;
 use crate::store::{Error, Store};
 
@@ -62,7 +63,36 @@ pub struct KnownApp {
     simulated: bool,
 }
 
+/// The values that the filters can take in a range, up to 200 of each.
+#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
+pub struct Choices {
+    /// Newest first.
+    releases: Vec<String>,
+    /// Commonest first.
+    languages: Vec<String>,
+    /// Commonest first.
+    clients: Vec<String>,
+    /// Whether there were more.
+    truncated: bool,
+}
+
 impl Store {
+    /// Of the scope's filters, only the app and the environment apply. Its range is widened to whole days.
+    pub async fn choices(&self, scope: &Scope) -> Result<Choices, Error> {
+        Ok(rows(self.scoped(include_str!("sql/choices.sql"), scope)).await?.pop().unwrap_or_default())
+    }
+
+    /// The paths on which each version of one tool's descriptor was lately registered, by fingerprint.
+    pub async fn registered_paths(&self, scope: &Scope) -> Result<BTreeMap<String, Vec<String>>, Error> {
+        #[derive(Deserialize)]
+        struct Row {
+            fingerprint: String,
+            paths: Vec<String>,
+        }
+        let found: Vec<Row> = rows(self.scoped(include_str!("sql/registered_paths.sql"), scope)).await?;
+        Ok(found.into_iter().map(|row| (row.fingerprint, row.paths)).collect())
+    }
+
     /// Up to `versions` descriptors of each tool from before the range's end. The one in use comes
     /// first: of those seen in the latest hour, the newest.
     pub async fn descriptors(&self, scope: &Scope, versions: u32) -> Result<Bounded<DescriptorVersion>, Error> {

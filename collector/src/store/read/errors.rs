@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bounded::{Bounded, first_rows, rows};
-use super::calls::names;
 use super::scope::{Scope, nanos};
+use super::selection::names;
 use crate::grouping;
 use crate::model::Outcome;
 use crate::store::{Error, Store};
@@ -16,6 +16,19 @@ use crate::store::{Error, Store};
 const MOST_RELEASES: usize = 50;
 /// Their keys travel in a query's URL.
 const MESSAGES_AT_ONCE: usize = 50;
+
+/// Which error groups to list.
+#[derive(Debug, Default)]
+pub struct ErrorFilter {
+    /// Those with one of these outcomes.
+    pub outcomes: Vec<Outcome>,
+    /// Unless 0, this group whatever its outcome.
+    pub group: u64,
+    /// Text that a stored call of the group has in its tool's name or its error, in any case.
+    pub text: String,
+    /// How many of the first groups to leave out.
+    pub skip: u32,
+}
 
 /// Calls that failed in the same way.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -87,18 +100,20 @@ struct Message {
 }
 
 impl Store {
-    /// The worst groups with one of `outcomes`, or the one `group` unless that is 0.
+    /// The worst groups that match.
     pub async fn error_groups(
         &self,
         scope: &Scope,
-        outcomes: &[Outcome],
-        group: u64,
+        filter: &ErrorFilter,
         limit: usize,
     ) -> Result<Bounded<ErrorGroup>, Error> {
+        let searched = if filter.text.is_empty() { "true" } else { include_str!("sql/error_search.sql") };
         let query = scope
-            .bind_steps(self.scoped(include_str!("sql/errors.sql"), scope))
-            .param("outcomes", names(outcomes))
-            .param("error_group", group);
+            .bind_steps(self.scoped(&include_str!("sql/errors.sql").replace("$searched", searched), scope))
+            .param("outcomes", names(&filter.outcomes))
+            .param("error_group", filter.group)
+            .param("text", &filter.text)
+            .param("skip", filter.skip);
         let Bounded { items: mut found, truncated } = first_rows::<Found>(query, limit).await?;
         if found.is_empty() {
             return Ok(Bounded { items: Vec::new(), truncated });

@@ -10,21 +10,29 @@ mod bounded;
 mod calls;
 mod descriptors;
 mod errors;
+mod find;
+mod parts;
 mod releases;
 mod scope;
+mod selection;
 mod shortlist;
+mod sightings;
 mod source_maps;
 mod totals;
 
 pub use bounded::Bounded;
-pub use calls::{Call, CallFilter, Cursor, LateSuccess, Span, SpanEvent};
-pub use descriptors::{DescriptorVersion, KnownApp, Release};
-pub use errors::{ErrorGroup, ErrorRelease};
+pub use calls::{Call, CallCount, Cursor, LateSuccess, Span, SpanEvent};
+pub use descriptors::{Choices, DescriptorVersion, KnownApp, Release};
+pub use errors::{ErrorFilter, ErrorGroup, ErrorRelease};
+pub use find::{Match, Sought};
+pub use parts::{BadField, Bucket, UserCalls};
 pub use releases::{Count, Deployment, ReleaseFigures, ReleaseId, ToolFigures};
 pub use scope::Scope;
+pub use selection::{CallFilter, Only};
 pub use shortlist::{Omitted, Shortlist};
+pub use sightings::{Sighting, Sign, Step, StepKind};
 pub use source_maps::SourceMapFile;
-pub use totals::{BadField, GroupBy, Outcomes, Point, ToolEvents, Totals, Visits, bucket_end_ms};
+pub use totals::{GroupBy, Outcomes, Point, ToolEvents, Totals, Visits};
 
 use clickhouse::query::Query;
 
@@ -39,6 +47,21 @@ const FRAGMENTS: &[(&str, &str)] = &[
     ("$source_calls", include_str!("sql/source_calls.sql")),
     ("$source_problems", include_str!("sql/source_problems.sql")),
     ("$source_events", include_str!("sql/source_events.sql")),
+    (
+        "$harmful",
+        "(spends_budget OR outcome IN ('stale', 'invalid_input') OR (outcome = 'ok' AND validation = 'failed'))",
+    ),
+    ("$bad_input", "(validation = 'failed' OR outcome = 'invalid_input')"),
+    ("$crashed", include_str!("sql/crashed.sql")),
+    ("$has_text", include_str!("sql/has_text.sql")),
+    // The `error.type` of a call with bad input is its outcome, whatever it threw.
+    ("$thrown_type", "if(error_type = 'invalid_input', other_attributes['exception.type'], toString(error_type))"),
+    ("$field", r"replaceRegexpAll(validation_pointer, '/[0-9]+\\b', '/*')"),
+    ("$fingerprint", include_str!("sql/fingerprint.sql")),
+    (
+        "$in_range",
+        "time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')",
+    ),
     ("$edges", include_str!("sql/edges.sql")),
     ("$whole_hours", "hour >= {hours_from:Int64} AND hour < {hours_to:Int64}"),
 ];

@@ -1,6 +1,7 @@
 //! Weighted counts and percentiles.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -9,11 +10,10 @@ use strum::{EnumCount, IntoEnumIterator};
 
 use super::bounded::{Bounded, first_rows, rows};
 use super::scope::Scope;
-use crate::model::Outcome;
+use crate::model::{Device, Outcome};
 use crate::store::{Error, Store};
 
 const MOST_TOTALS: usize = 10_000;
-const MOST_BAD_FIELDS: usize = 100;
 
 /// Weighted calls, indexed by each outcome's stored number. Serialises as whole numbers by name, zeros included.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -46,7 +46,7 @@ impl JsonSchema for Outcomes {
 }
 
 /// What [`Totals::key`] holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum GroupBy {
@@ -82,15 +82,17 @@ pub struct Totals {
     pub outcomes: Outcomes,
     /// Calls that spent the error budget.
     pub failures: f64,
+    /// See [`Only::Harmful`](super::Only::Harmful).
+    pub harm: f64,
+    /// See [`Only::BadInput`](super::Only::BadInput).
+    pub bad_input: f64,
     /// Calls whose input broke the schema.
     pub validation_failures: f64,
     /// Those among them that ended `ok`.
     pub accepted_invalid: f64,
     /// p50, p95 and p99 in milliseconds, of the calls that spanned no page freeze.
     pub percentiles: [Option<f64>; 3],
-    /// The same calls by duration. See [`bucket_end_ms`]; the last bucket has no end.
-    pub buckets: Vec<f64>,
-    /// The deadline of the latest calls; 0 for none.
+    /// The deadline that most of the calls had; 0 for none.
     pub deadline_ms: u32,
     /// Results with `isError`, on glasses.
     pub glasses_is_error: f64,
@@ -104,11 +106,6 @@ pub struct Totals {
     pub away: f64,
     /// Those among them that failed.
     pub away_failures: f64,
-}
-
-/// The duration at which a histogram's bucket ends, excluded.
-pub fn bucket_end_ms(index: usize) -> f64 {
-    10f64.powf(index as f64 / 5.0)
 }
 
 /// One step of a chart.
@@ -137,8 +134,8 @@ pub struct ToolEvents {
     pub unmonitored_registrations: u64,
     /// Registrations that a library took and the browser does not list.
     pub unlisted_registrations: u64,
-    /// Successes after the deadline, of a tool that changes state.
-    pub late_successes: u64,
+    /// Successes after the deadline, of a tool that changes state, by device.
+    pub late_successes: BTreeMap<Device, u64>,
     /// Successes after the deadline, of a read-only tool.
     pub late_reads: u64,
     /// Failures after the deadline.
@@ -148,17 +145,7 @@ pub struct ToolEvents {
     pub scoped: bool,
 }
 
-/// Calls whose input broke one keyword of the schema at one field.
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
-pub struct BadField {
-    field: String,
-    keyword: String,
-    accepted: u64,
-    refused: u64,
-    other: u64,
-}
-
-/// Sessions by how far they came. Each count includes those after it.
+/// Sessions by how far they came. One with no host can still have tools and calls, through `wrap`.
 #[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub struct Visits {
     visits: u64,
@@ -176,9 +163,35 @@ impl Store {
         groupings: &[GroupBy],
         releases: &[&str],
     ) -> Result<Bounded<Totals>, Error> {
+        #[derive(Deserialize)]
+        struct Deadline {
+            app: String,
+            tool: String,
+            grouped_by: GroupBy,
+            key: String,
+            usual: u32,
+        }
         let groupings: Vec<&str> = groupings.iter().map(Into::into).collect();
-        let query = self.scoped(include_str!("sql/totals.sql"), scope);
-        first_rows(query.param("groupings", groupings).param("releases", releases), MOST_TOTALS).await
+        let parts = groupings.iter().filter(|name| **name != "tool");
+        let keys: String =
+            parts.clone().map(|name| format!("if(grouped_by = '{name}', toString({name}), '') || ")).collect();
+        let parts: String = parts.map(|name| format!("{name}, ")).collect();
+        let query = |sql: &str| {
+            let sql = sql.replace("$key", &format!("{keys}''")).replace("$parts", &parts);
+            self.scoped(&sql, scope).param("groupings", &groupings).param("releases", releases)
+        };
+        let (mut totals, deadlines) = tokio::try_join!(
+            first_rows::<Totals>(query(include_str!("sql/totals.sql")), MOST_TOTALS),
+            first_rows::<Deadline>(query(include_str!("sql/deadlines.sql")), MOST_TOTALS),
+        )?;
+        let usual = BTreeMap::from_iter(
+            deadlines.items.iter().map(|row| ((&row.app, &row.tool, row.grouped_by, &row.key), row.usual)),
+        );
+        for row in &mut totals.items {
+            let deadline = usual.get(&(&row.app, &row.tool, row.grouped_by, &row.key)).copied();
+            row.deadline_ms = deadline.unwrap_or(row.deadline_ms);
+        }
+        Ok(totals)
     }
 
     /// A point for every step of the range, also for those with no call.
@@ -206,11 +219,6 @@ impl Store {
     /// Registrations and late results of each tool that had any. `scope` must name one tool or a shortlist.
     pub async fn tool_events(&self, scope: &Scope) -> Result<Vec<ToolEvents>, Error> {
         rows(self.scoped(include_str!("sql/events.sql"), scope)).await
-    }
-
-    /// Validation failures by field and keyword, commonest first.
-    pub async fn bad_fields(&self, scope: &Scope) -> Result<Bounded<BadField>, Error> {
-        first_rows(self.scoped(include_str!("sql/validation.sql"), scope), MOST_BAD_FIELDS).await
     }
 
     /// How many sessions had a host, tools and a call.

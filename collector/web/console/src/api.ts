@@ -1,6 +1,6 @@
 // The collector's API. Its types are generated from the OpenAPI document, so a route's name gives its answer's type.
 import type { Call, DeviceSummary, Failure, Outcome, paths } from "./generated/openapi";
-import { type Query, search, shared } from "./url";
+import { params, type Query, RANGE, ROOT, search, SHARED } from "./url";
 
 export type * from "./generated/openapi";
 export type Attributes = Call["attributes"];
@@ -23,18 +23,33 @@ export const OUTCOMES = [
 type Route<Path = keyof paths> = Path extends `/api/v1/${infer Name}` ? Name : never;
 type Answer<R extends Route> = paths[`/api/v1/${R}`] extends { get: { responses: { 200: { content: { "application/json": infer T } } } } } ? T : never;
 
+/** A request that the collector refused or could not answer. The status is 0 where it was not reached. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
 /** A `{name}` in the route is filled from `query`, and the rest of `query` is the query string. */
 export async function get<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
   const path = route.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(query[name] ?? ""));
   const rest = Object.fromEntries(Object.entries(query).filter(([name]) => !route.includes(`{${name}}`)));
   // From the origin, since a page opened as user:token@host may not fetch relative URLs.
-  const response = await fetch(`${location.origin}/api/v1/${path}${search(rest)}`);
+  const response = await fetch(`${location.origin}${ROOT}/api/v1/${path}${search(rest)}`).catch(() => {
+    throw new ApiError(0, "The collector does not answer. It may have stopped.");
+  });
   if (response.ok) return (await response.json()) as Answer<R>;
   const body = (await response.json().catch(() => ({}))) as Partial<Failure>;
-  throw new Error(body.error ?? `The collector answered ${String(response.status)} ${response.statusText}`);
+  throw new ApiError(response.status, body.error ?? `The collector answered ${String(response.status)} ${response.statusText}`);
 }
 
 /** Asks about the traffic that the page's filters select. */
 export function scoped<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
-  return get(route, { ...shared(), ...query });
+  return get(route, { ...params(SHARED), ...RANGE, ...query });
 }
+
+/** The apps, asked for once a page. */
+export const knownApps = get("apps").catch(() => undefined);

@@ -1,33 +1,36 @@
 // Calls, errors and stacks, as several pages show them.
-import type { Call, ErrorGroup, Frame, Original } from "./api";
+import type { Attributes, Call, ErrorGroup, Frame, Original } from "./api";
 import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
-import { count, duration, NONE, words } from "./format";
-import { badge, facts, link, muted, note, outcomeBadge, shortName, table, toolLink, when } from "./widgets";
+import { compact, duration, NONE, words } from "./format";
+import type { Query } from "./url";
+import { badge, facts, figure, link, muted, note, outcomeBadge, shortName, table, toolLink, when } from "./widgets";
 
 /** An error's type and message. A type that only repeats the outcome is left out. */
 function errorText(outcome: string | undefined, type: string | undefined, message: string | null | undefined): string {
   return [type !== outcome && type !== "tool_error" && type, message].filter(Boolean).join(": ");
 }
 
-/** Why a call went wrong, in a line. */
-export function cause(attributes: Record<string, string>): string {
-  const keyword = attributes["toolwatch.validation.keyword"];
+/** Why a call went wrong, in a line. `failed` says whether it spent the error budget. */
+export function cause({ attributes, failed }: { attributes: Attributes; failed: boolean }): string {
+  const { "toolwatch.outcome": outcome, "toolwatch.validation.keyword": keyword } = attributes;
   const input = keyword && `${attributes["toolwatch.validation.pointer"] ?? "input"} breaks “${keyword}”`;
-  const error = errorText(attributes["toolwatch.outcome"], attributes["error.type"], attributes["exception.message"]);
-  return [error, input].filter(Boolean).join(" · ");
+  const type = attributes["error.type"] === outcome ? attributes["exception.type"] : (attributes["error.type"] ?? attributes["exception.type"]);
+  const slow = outcome === "deadline_missed" && (failed ? "The agent gave up at the deadline" : "Slow: it would time out on the glasses");
+  return [errorText(outcome, type, attributes["exception.message"]), slow, input].filter(Boolean).join(" · ");
 }
 
 export function callTable(calls: Call[]): HTMLElement {
   const open = (call: Call, text: Child) => link("/trace", { id: call.trace_id, span: call.span_id }, text);
   const accepted = (call: Call) => call.outcome === "ok" && call.validation === "failed" && badge("warn", "bad input");
+  const sampled = ({ weight }: Call) => h("span", { class: "muted", title: "How many calls this sampled one stands for" }, `×${compact(weight)}`);
   return table(
     calls,
     [
       { name: "Time", cell: (call) => open(call, when(call.time)) },
       { name: "Tool", cell: (call) => toolLink(call.app, call.tool) },
-      { name: "Outcome", cell: (call) => [outcomeBadge(call.outcome), " ", accepted(call)] },
-      { name: "Cause", kind: "wide", cell: (call) => h("span", "clip", cause(call.attributes)) },
+      { name: "Outcome", cell: (call) => [outcomeBadge(call.outcome), " ", accepted(call), " ", call.weight !== 1 && sampled(call)] },
+      { name: "Cause", kind: "wide", cell: (call) => cause(call) !== "" && h("span", { class: "clip", title: cause(call) }, cause(call)) },
       { name: "Duration", kind: "number", cell: (call) => duration(call.duration_ms) },
       { name: "Device", cell: (call) => call.device },
       { name: "Release", cell: (call) => shortName(call.release) },
@@ -41,7 +44,10 @@ export function errorTitle(error: ErrorGroup): string {
   return errorText(error.outcome, error.error_type, error.message) || words(error.outcome);
 }
 
-export function errorTable(errors: ErrorGroup[]): HTMLElement {
+export const callsOf = ({ app, tool, group }: ErrorGroup): Query => ({ app, tool, error_group: group });
+
+/** `outcome` is the filter that the groups were counted under. */
+export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
   const summary = (error: ErrorGroup) => [
     link("/error", { app: error.app, group: error.group }, h("strong", "clip", errorTitle(error))),
     h("small", "", facts(h("code", "", error.tool), error.app)),
@@ -52,12 +58,12 @@ export function errorTable(errors: ErrorGroup[]): HTMLElement {
       { name: "Error", kind: "wide", cell: summary },
       { name: "Outcome", cell: (error) => outcomeBadge(error.outcome) },
       { name: "Trend", cell: (error) => sparkline(error.trend, error.outcome) },
-      { name: "Calls", kind: "number", cell: (error) => count(error.calls) },
+      { name: "Calls", kind: "number", cell: (error) => figure(error.calls, { ...callsOf(error), outcome }) },
       { name: "First release", cell: (error) => shortName(error.first_release) },
       { name: "Last release", cell: (error) => shortName(error.last_release) },
       { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },
     ],
-    "No errors in this range.",
+    "No errors match in this range.",
   );
 }
 

@@ -11,6 +11,8 @@ export const plural = (value: number, noun: string): string => `${count(value)} 
 export const words = (name: string): string => name.replaceAll("_", " ");
 export const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
+export const bytes = (value: number): string => (value < 1e6 ? `${precise.format(value / 1e3)} kB` : `${precise.format(value / 1e6)} MB`);
+
 export function percent(part: number, total = 1): string {
   if (total === 0) return NONE;
   const ratio = part / total;
@@ -39,6 +41,7 @@ const formatter = (options: Intl.DateTimeFormatOptions) => {
 export const clock = formatter(CLOCK);
 export const clockSeconds = formatter({ ...CLOCK, second: "2-digit" });
 export const day = formatter(DAY);
+export const date = formatter({ weekday: "short", ...DAY, year: "numeric" });
 export const moment = formatter({ ...DAY, ...CLOCK, second: "2-digit" });
 
 export function ago(time: number): string {

@@ -1,15 +1,11 @@
 // The bar at the top of every page, and the keys that work everywhere.
+import { form } from "./controls";
 import { button, h } from "./dom";
-import { href } from "./url";
+import { ROUTES } from "./routes";
+import { href, PAGE, param, ROOT } from "./url";
 
 const THEME_KEY = "toolwatch.theme";
-const SECTIONS = [
-  { name: "Overview", key: "o", path: "/", within: ["/tool"] },
-  { name: "Errors", key: "e", path: "/errors", within: ["/error"] },
-  { name: "Calls", key: "c", path: "/calls", within: ["/trace", "/session"] },
-  { name: "Releases", key: "r", path: "/releases", within: [] },
-  { name: "Findings", key: "f", path: "/findings", within: [] },
-];
+const SECTIONS = Object.entries(ROUTES).flatMap(([path, { section }]) => (section ? [{ path, ...section }] : []));
 
 function themeButton(): HTMLElement {
   const root = document.documentElement;
@@ -27,22 +23,16 @@ function themeButton(): HTMLElement {
 }
 
 function finder(): HTMLElement {
-  const hint = "Trace or session id";
-  const input = h("input", { type: "search", id: "find", placeholder: hint, "aria-label": hint, required: true, autocomplete: "off" });
-  const form = h("form", "", input, h("kbd", "", "/"));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const text = input.value.trim();
-    const trace = /^(?:00-)?([\da-f]{32})(?:-[\da-f]{16}-[\da-f]{2})?$/i.exec(text)?.[1];
-    location.assign(href(trace ? "/trace" : "/session", { id: trace ?? text }));
-  });
-  return form;
+  const hint = "Trace, visit or user id";
+  const value = PAGE === "/find" && param("q");
+  const input = h("input", { type: "search", id: "find", placeholder: hint, "aria-label": hint, required: true, autocomplete: "off", value });
+  return form("", () => href("/find", { q: input.value }), input, h("kbd", "", "/"));
 }
 
 function listenForKeys(): void {
   let previous = "";
   document.addEventListener("keydown", (event) => {
-    const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+    const typing = event.target instanceof Element && event.target.matches("input, select, textarea");
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const section = SECTIONS.find(({ key }) => previous === "g" && key === event.key);
     previous = event.key;
@@ -55,11 +45,13 @@ function listenForKeys(): void {
 }
 
 export function mountHeader(header: HTMLElement): void {
-  const links = SECTIONS.map(({ name, key, path, within }) => {
-    const current = [path, ...within].includes(location.pathname);
+  const links = SECTIONS.map(({ name, key, path }) => {
+    const current = path === (ROUTES[PAGE]?.under ?? PAGE);
     return h("a", { href: href(path), title: `g then ${key}`, "aria-current": current && "page" }, name);
   });
-  const brand = h("a", { class: "brand", href: "/" }, h("img", { src: "/console/icon.svg", alt: "", width: 24, height: 24 }), "Toolwatch");
+  const brand = h("a", { class: "brand", href: `${ROOT}/` }, h("img", { src: `${ROOT}/console/icon.svg`, alt: "", width: 24, height: 24 }), "Toolwatch");
   header.replaceChildren(brand, h("nav", { "aria-label": "Sections" }, links), finder(), themeButton());
+  // On a phone the sections scroll sideways.
+  header.querySelector("nav")?.scrollTo(links.find((link) => link.ariaCurrent)?.offsetLeft ?? 0, 0);
   listenForKeys();
 }

@@ -1,52 +1,52 @@
 // The figures that describe any set of calls.
-import type { Summary } from "./api";
+import type { Summary, Tool } from "./api";
 import { outcomeMix } from "./charts/inline";
 import { h } from "./dom";
-import { compact, count, duration, percent, plural, sum } from "./format";
-import { href, type Query } from "./url";
-import type { Column, Tile } from "./widgets";
+import { count, duration, percent, plural, sum } from "./format";
+import type { Query } from "./url";
+import { type Column, figure, type Tile } from "./widgets";
 
-export const summaryColumns: Column<Summary>[] = [
-  { name: "Calls", kind: "number", cell: (row) => count(row.calls) },
-  { name: "Outcomes", cell: (row) => outcomeMix(row.outcomes) },
-  {
-    name: "Failed",
-    kind: "number",
-    hint: "Calls that spent the error budget",
-    cell: (row) => h("span", row.failures > 0.01 * row.calls ? "bad" : "", percent(row.failures, row.calls)),
-  },
-  { name: "p50", kind: "number", cell: (row) => duration(row.p50_ms) },
-  { name: "p95", kind: "number", cell: (row) => duration(row.p95_ms) },
-  { name: "p99", kind: "number", cell: (row) => duration(row.p99_ms) },
-];
+/** A query for a row's calls, narrowed to one more kind. */
+export const also = (query: Query, kind: string): Query => ({ ...query, only: [query.only, kind].filter(Boolean).join() });
 
-export function summaryTiles(rows: (Summary & { late_successes: number })[], filter: Query): Tile[] {
-  const total = (part: (row: (typeof rows)[number]) => number) => sum(rows.map(part));
+/** `calls` selects a row's calls. */
+export function summaryColumns<Row extends Summary>(calls: (row: Row) => Query): Column<Row>[] {
+  const failed = (row: Row) => h("span", row.failures > 0.01 * row.calls ? "bad" : "", percent(row.failures, row.calls));
+  return [
+    { name: "Calls", kind: "number", cell: (row) => figure(row.calls, calls(row)) },
+    { name: "Outcomes", cell: (row) => outcomeMix(row.outcomes) },
+    { name: "Failed", kind: "number", hint: "Calls that spent the error budget", cell: (row) => figure(row.failures, also(calls(row), "failed"), failed(row)) },
+    { name: "p50", kind: "number", cell: (row) => duration(row.p50_ms) },
+    { name: "p95", kind: "number", cell: (row) => duration(row.p95_ms) },
+    { name: "p99", kind: "number", cell: (row) => duration(row.p99_ms) },
+  ];
+}
+
+export function summaryTiles(rows: Tool[], filter: Query): Tile[] {
+  const total = (part: (row: Tool) => number) => sum(rows.map(part));
+  const of = (calls: number, query: Query, text = count(calls)) => figure(calls, { ...filter, ...query }, text);
   const calls = total((row) => row.calls);
+  const ok = total((row) => row.outcomes.ok);
   const failures = total((row) => row.failures);
   const stale = total((row) => row.outcomes.stale);
-  const to = (query: Query) => href("/calls", { ...filter, ...query });
   return [
-    { name: "Calls", value: calls < 100_000 ? count(calls) : compact(calls), detail: `${percent(total((row) => row.outcomes.ok), calls)} ended ok`, to: to({}) },
+    { name: "Calls", value: of(calls, {}), detail: [of(ok, { outcome: "ok" }, percent(ok, calls)), " ended ok"] },
     {
       name: "Failed",
-      value: percent(failures, calls),
-      detail: `${plural(failures, "call")} spent the budget`,
+      value: of(failures, { only: "failed" }, percent(failures, calls)),
+      detail: [of(failures, { only: "failed" }, plural(failures, "call")), " spent the budget"],
       bad: failures > 0.01 * calls,
-      to: href("/errors", { ...filter, outcome: "thrown,returned_error,deadline_missed" }),
     },
     {
       name: "Missed the deadline",
-      value: count(total((row) => row.outcomes.deadline_missed)),
-      detail: `${count(total((row) => row.late_successes))} took effect anyway`,
-      to: to({ outcome: "deadline_missed" }),
+      value: of(total((row) => row.outcomes.deadline_missed), { outcome: "deadline_missed" }),
+      detail: [of(total((row) => row.unheard_successes), { only: "late_success,failed" }), " took effect after the agent gave up"],
     },
     {
       name: "Bad input",
-      value: count(total((row) => row.validation_failures)),
-      detail: `${count(total((row) => row.accepted_invalid))} accepted by the tool`,
-      to: to({ validation: "failed" }),
+      value: of(total((row) => row.bad_input), { only: "bad_input" }),
+      detail: [of(total((row) => row.accepted_invalid), { validation: "failed", outcome: "ok" }), " accepted by the tool"],
     },
-    { name: "Stale", value: count(stale), detail: `${percent(stale, calls)} of calls`, to: to({ outcome: "stale" }) },
+    { name: "Stale", value: of(stale, { outcome: "stale" }), detail: `${percent(stale, calls)} of calls` },
   ];
 }

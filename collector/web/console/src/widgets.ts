@@ -1,20 +1,26 @@
 // The pieces that pages are put together from.
-import type { Attributes, Change, Finding } from "./api";
+import type { Attributes } from "./api";
 import { type Child, h } from "./dom";
-import { ago, moment, NONE, words } from "./format";
-import { href, type Query } from "./url";
+import { ago, count, moment, NONE, plural, words } from "./format";
+import { callsHref, href, type Query } from "./url";
 
 export interface Page {
   title: string;
   /** A line under the title. */
   about?: Child;
   body: Child;
+  /** Leaves out the filter bar that the route would have. */
+  bare?: boolean;
+  /** Another page that takes this one's place, if an answer calls for it. */
+  instead?: Promise<Page | false>;
+  /** Runs once the page is in the document. */
+  mounted?: () => void;
 }
 
 export interface Column<Row> {
   name: string;
   cell: (row: Row) => Child;
-  /** `number` aligns right, `wide` takes the spare width. */
+  /** `number` aligns right, `wide` takes the spare width, and comes first on a phone. */
   kind?: "number" | "wide";
   hint?: string;
 }
@@ -34,6 +40,11 @@ export const link = (path: string, query: Query, ...text: Child[]): HTMLElement 
 export const toolLink = (app: string, tool: string): HTMLElement => link("/tool", { app, tool }, h("code", "", tool));
 export const outcomeBadge = (outcome: string): HTMLElement => h("span", { class: "badge outcome", "data-tone": outcome }, words(outcome));
 
+/** A figure about some calls, as a link to exactly those calls. `query` selects them within the page's filters and range. */
+export function figure(calls: number, query: Query, text: Child = count(calls)): HTMLElement {
+  return h("a", { class: "figure", href: callsHref(query), title: plural(calls, "call") }, text);
+}
+
 /** A name that may be long, such as a commit's hash as a release, kept from crowding out its row. */
 export const shortName = (name: string | null): Child => (name ? h("span", { class: "clip short", title: name }, name) : NONE);
 
@@ -52,21 +63,20 @@ export function table<Row>(rows: Row[], shown: (Column<Row> | false)[], empty: s
   if (rows.length === 0) return note(empty);
   const all = shown.filter((column) => column !== false);
   const head = h("tr", "", all.map(({ name, kind, hint }) => h("th", { scope: "col", class: kind, title: hint }, name)));
-  const body = rows.map((row) => h("tr", "", all.map(({ cell, kind }) => h("td", { class: kind }, cell(row)))));
+  const body = rows.map((row) => h("tr", "", all.map(({ name, cell, kind }) => h("td", { class: kind, "data-name": name }, cell(row)))));
   return h("div", "scroll", h("table", "", h("thead", "", head), h("tbody", "", body)));
 }
 
 export interface Tile {
   name: string;
-  value: string;
-  detail: string;
-  to?: string;
+  value: Child;
+  detail: Child;
   bad?: boolean;
 }
 
 export function tiles(all: Tile[]): HTMLElement {
-  const tile = ({ name, value, detail, to, bad }: Tile) =>
-    h(to ? "a" : "div", { class: "tile", href: to }, muted(name), h("strong", bad ? "bad" : "", value), h("small", "", detail));
+  const tile = ({ name, value, detail, bad }: Tile) =>
+    h("div", { class: "tile", role: "group", "aria-label": name }, muted(name), h("strong", bad ? "bad" : "", value), h("small", "", detail));
   return h("div", "tiles", all.map(tile));
 }
 
@@ -76,28 +86,4 @@ export function definitions(attributes: Attributes): HTMLElement {
 }
 
 /** Text whose `quoted` parts are set as code. */
-const withCode = (text: string): Child => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", "", part) : part));
-
-export function findingList<F extends Finding>(findings: F[], subject?: (finding: F) => Child): HTMLElement {
-  const item = (finding: F) =>
-    h(
-      "li",
-      "",
-      badge(finding.severity === "error" ? "bad" : "warn", finding.severity),
-      h("div", "", facts(h("strong", "", finding.rule), subject?.(finding)), h("p", "", withCode(finding.message))),
-    );
-  const rank = (finding: F) => Number(finding.severity !== "error");
-  return h("ul", "findings", findings.toSorted((a, b) => rank(a) - rank(b)).map(item));
-}
-
-export function changeList(changes: Change[]): HTMLElement {
-  const item = ({ path, before, after }: Change) =>
-    h(
-      "li",
-      "",
-      h("code", "muted", path || "/"),
-      before !== null && h("del", "", JSON.stringify(before)),
-      after !== null && h("ins", "", JSON.stringify(after)),
-    );
-  return h("ul", "changes", changes.map(item));
-}
+export const withCode = (text: string): Child => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", "", part) : part));

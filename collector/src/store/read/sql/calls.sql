@@ -2,7 +2,7 @@
 SELECT
     time, lower(hex(c.trace_id)) AS trace, lower(hex(c.span_id)) AS span,
     app, environment, release, tool, outcome, validation, duration_ns / 1e6 AS duration_ms,
-    device, session, user, language, client, path, weight, error_type, error_message,
+    device, session, user, language, client, path, weight, spends_budget AS failed, error_type, error_message,
     if(c.error_group = 0, '', leftPad(lower(hex(c.error_group)), 16, '0')) AS error_group_hex,
     attributes
 FROM calls AS c
@@ -10,16 +10,11 @@ WHERE (c.app, c.tool, c.time, c.span_id, c.trace_id) GLOBAL IN
 (
     SELECT app, tool, time, span_id, trace_id
     FROM calls
-    WHERE $filters AND $tool AND $user
-        AND time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
-        AND (empty({outcomes:Array(String)}) OR outcome IN {outcomes:Array(String)})
-        AND (empty({verdicts:Array(String)}) OR validation IN {verdicts:Array(String)})
-        AND ({session:String} = '' OR session = {session:String})
-        AND ({error_group:UInt64} = 0 OR error_group = {error_group:UInt64} OR error_group_v1 = {error_group:UInt64})
+    WHERE $selected
         AND ({after_ids:String} = '' OR time < fromUnixTimestamp64Nano({after_time:Int64}, 'UTC')
             OR concat(span_id, trace_id) < unhex({after_ids:String}))
     ORDER BY time DESC, span_id DESC, trace_id DESC
     LIMIT {limit:UInt32}
-) AND time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')
+) AND $in_range
 ORDER BY time DESC, span_id DESC, trace_id DESC
 LIMIT {limit:UInt32}

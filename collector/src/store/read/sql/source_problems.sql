@@ -8,7 +8,7 @@ UNION ALL
 SELECT
     toStartOfInterval(toDateTime(time, 'UTC'), toIntervalSecond({grain:UInt32})) AS hour,
     app, environment, tool, release, device, outcome, error_group, error_group_v1, error_type,
-    replaceRegexpAll(validation_pointer, '/[0-9]+\\b', '/*') AS field,
+    $field AS field,
     validation_keyword AS keyword,
     validation = 'failed' AS bad_input,
     sum(weight) AS calls,

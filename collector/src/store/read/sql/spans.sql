@@ -9,14 +9,14 @@ FROM
 (
     SELECT
         time, lower(hex(trace_id)) AS trace, lower(hex(span_id)) AS span, lower(hex(parent_span_id)) AS parent,
-        name, 'call' AS record_name, app, environment, release, device, duration_ns / 1e6 AS duration_ms,
+        name, 'call' AS record_name, spends_budget AS failed, app, environment, release, device, duration_ns / 1e6 AS duration_ms,
         status_code, status_message, attributes, resource, extra
     FROM calls
     WHERE $match
     UNION ALL
     SELECT
         time, lower(hex(trace_id)), lower(hex(span_id)), lower(hex(parent_span_id)),
-        name, toString(record), app, environment, release, device, duration_ns / 1e6,
+        name, toString(record), false, app, environment, release, device, duration_ns / 1e6,
         status_code, status_message, attributes, resource, extra
     FROM spans
     WHERE $match

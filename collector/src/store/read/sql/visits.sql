@@ -1,6 +1,7 @@
 SELECT
     uniqCombinedMerge(15)(reached) AS visits,
-    uniqCombinedMergeIf(15)(reached, stage >= 1) AS with_host,
+    -- All but those whose every page had no host. Estimates can overshoot.
+    toUInt64(greatest(0, toInt64(visits + uniqCombinedMergeIf(15)(reached, stage = 1)) - toInt64(uniqCombinedMergeIf(15)(reached, stage <= 1)))) AS with_host,
     uniqCombinedMergeIf(15)(reached, stage >= 2) AS with_tools,
     uniqCombinedMergeIf(15)(reached, stage >= 3) AS with_calls
 FROM

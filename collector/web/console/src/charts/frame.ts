@@ -78,7 +78,7 @@ export function chartView(chart: Chart): HTMLElement {
     tip.replaceChildren(...nodes(chart.describe(slot)));
     band.style.left = `${String(left)}px`;
     band.style.width = `${String(right - left)}px`;
-    tip.style.left = `${String(left > host.clientWidth / 2 ? left - tip.offsetWidth - 8 : right + 8)}px`;
+    tip.style.left = `${String(left > host.clientWidth / 2 ? Math.max(0, left - tip.offsetWidth - 8) : Math.min(right + 8, host.clientWidth - tip.offsetWidth))}px`;
   };
   const follow = () => {
     if (chart.target) location.assign(chart.target(slot));

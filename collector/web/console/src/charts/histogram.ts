@@ -1,39 +1,30 @@
-// The distribution of durations on a logarithmic axis, against the deadline.
+// The distribution of durations against the deadline. Buckets grow by equal ratios, and are finer just before the deadline.
 import type { Bucket } from "../api";
-import { h, svg } from "../dom";
-import { compact, count, duration, percent, sum } from "../format";
-import { bar, chartView, tipRow } from "./frame";
+import { type Child, h, svg } from "../dom";
+import { compact, count, duration } from "../format";
+import { callsHref, type Query } from "../url";
+import { bar, chartView, swatch, tipRow } from "./frame";
 
-/** Where a duration lies among the API's buckets, of which five make a power of ten. */
-const position = (ms: number): number => 5 * Math.log10(ms) + 1;
+const range = ({ from_ms, to_ms }: Bucket) => `${duration(from_ms)} ${to_ms === null ? "or more" : `to ${duration(to_ms)}`}`;
 
-export function histogram(all: Bucket[], deadline: number | null): HTMLElement {
-  const used = all.flatMap((bucket, index) => (bucket.calls > 0 ? [index] : []));
-  const wanted = deadline === null ? used : [...used, Math.floor(position(deadline))];
-  const first = Math.max(0, Math.min(...wanted) - 1);
-  const buckets = all.slice(first, Math.max(...wanted) + 2);
-  const total = sum(all.map((bucket) => bucket.calls));
-  const tone = ({ from_ms, to_ms }: Bucket) => {
-    if (deadline === null) return "p50";
-    if (from_ms >= deadline) return "thrown";
-    return (to_ms ?? Infinity) > 0.8 * deadline ? "deadline_missed" : "p50";
-  };
-  const range = ({ from_ms, to_ms }: Bucket) => `${duration(from_ms)} ${to_ms === null ? "or more" : `to ${duration(to_ms)}`}`;
-
-  return chartView({
+export function histogram(all: Bucket[], deadline: number | null, filter: Query): Child {
+  const wanted = all.flatMap((bucket, index) => (bucket.calls > 0 || bucket.from_ms === deadline ? [index] : []));
+  const buckets = all.slice(Math.max(0, Math.min(...wanted) - 1), Math.max(...wanted) + 2);
+  const chart = chartView({
     label: "Calls by duration",
     slots: buckets.length,
     highest: Math.max(...buckets.map((bucket) => bucket.calls)),
     valueLabel: compact,
-    slotLabel: (slot) => duration(Number(buckets[slot]?.from_ms.toPrecision(2))),
+    slotLabel: (slot) => duration(buckets[slot]?.from_ms ?? null),
     describe: (slot) => {
       const bucket = buckets[slot];
-      return bucket && [h("strong", "", range(bucket)), tipRow(tone(bucket), percent(bucket.calls, total), count(bucket.calls))];
+      return bucket && [h("strong", "", range(bucket)), tipRow("p50", "in time", count(bucket.calls - bucket.missed)), tipRow("deadline_missed", "missed", count(bucket.missed))];
     },
+    target: (slot) => callsHref({ ...filter, min_ms: buckets[slot]?.from_ms.toString(), max_ms: buckets[slot]?.to_ms?.toString() }),
     marks: (scale) => {
-      const bars = buckets.map((bucket, slot) => bar(scale, slot, 0, bucket.calls, tone(bucket)));
+      const bars = buckets.map(({ calls, missed }, slot) => [bar(scale, slot, missed, calls, "p50"), bar(scale, slot, 0, missed, "deadline_missed")]);
       if (deadline === null) return bars;
-      const x = scale.x(Math.min(position(deadline) - first, buckets.length));
+      const x = scale.x(buckets.findIndex((bucket) => bucket.from_ms === deadline));
       return [
         bars,
         svg("line", { class: "deadline", x1: x, x2: x, y1: scale.top - 12, y2: scale.y(0) }),
@@ -41,4 +32,5 @@ export function histogram(all: Bucket[], deadline: number | null): HTMLElement {
       ];
     },
   });
+  return [chart, h("div", "legend", h("span", "", swatch("p50"), "in time"), h("span", "", swatch("deadline_missed"), "missed the deadline"))];
 }

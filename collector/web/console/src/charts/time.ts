@@ -2,8 +2,8 @@
 import { type Outcome, OUTCOMES, type Series } from "../api";
 import { type Child, h, svg } from "../dom";
 import { clock, clockSeconds, compact, count, day, duration, moment, sum, words } from "../format";
-import { here, href, param, type Query } from "../url";
-import { card, link } from "../widgets";
+import { callsHref, here, param, type Query, RANGE } from "../url";
+import { card, figure } from "../widgets";
 import { bar, type Chart, chartView, swatch, tipRow } from "./frame";
 
 export interface Steps {
@@ -19,14 +19,15 @@ function stepsOf({ points, step_seconds }: Series): Steps {
 /** A time axis whose slots lead to the calls within them. */
 function axis({ start, seconds, slots }: Steps, filter: Query, rows: (slot: number) => Child) {
   const at = (slot: number) => start + slot * seconds * 1000;
-  const iso = (slot: number) => new Date(at(slot)).toISOString();
+  // The first and the last slot hold only their part of the range.
+  const edge = (slot: number) => (slot === 0 ? RANGE.since : slot === slots ? RANGE.until : new Date(at(slot)).toISOString());
   const withinDay = seconds < 60 ? clockSeconds : clock;
   const label = seconds * slots > 2 * 86_400 ? day : withinDay;
   return {
     slots,
     slotLabel: (slot) => label(at(slot)),
     describe: (slot) => [h("strong", "", moment(at(slot))), rows(slot)],
-    target: (slot) => href("/calls", { ...filter, since: iso(slot), until: iso(slot + 1) }),
+    target: (slot) => callsHref({ ...filter, since: edge(slot), until: edge(slot + 1) }),
   } satisfies Partial<Chart>;
 }
 
@@ -52,7 +53,7 @@ export function outcomeCard(series: Series, filter: Query): HTMLElement {
   const layers = OUTCOMES.map((outcome): [Outcome, number[]] => [outcome, series.points.map((point) => point.outcomes[outcome])]);
   const present = layers.filter(([outcome, values]) => sum(values) > 0 && !(problemsOnly && outcome === "ok"));
   const legend = present.map(([outcome, values]) =>
-    link("/calls", { ...filter, outcome }, swatch(outcome), words(outcome), h("b", "", compact(sum(values)))),
+    figure(sum(values), { ...filter, outcome }, [swatch(outcome), words(outcome), h("b", "", count(sum(values)))]),
   );
   const within = problemsOnly ? { ...filter, outcome: present.map(([outcome]) => outcome).join() } : filter;
   const chart = stackedChart("Calls by outcome over time", stepsOf(series), present, within);

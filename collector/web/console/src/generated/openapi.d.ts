@@ -17,6 +17,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/calls/count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How many stored calls match */
+        get: operations["count_calls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/find": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The trace, visit or user with an id */
+        get: operations["find_id"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/traces/{trace_id}": {
         parameters: {
             query?: never;
@@ -170,6 +204,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The values that filters can take */
+        get: operations["list_choices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Storage and refusals, without ClickHouse */
+        get: operations["get_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/errors": {
         parameters: {
             query?: never;
@@ -292,6 +360,8 @@ export interface components {
              * @description How many calls it stands for.
              */
             weight: number;
+            /** @description Whether it spent the error budget. */
+            failed: boolean;
             error_type: string;
             error_message: string;
             error_group: string;
@@ -308,6 +378,36 @@ export interface components {
         /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
         Failure: {
             error: string;
+        };
+        /** @description How many calls match. */
+        Counted: {
+            /**
+             * Format: uint64
+             * @description The sum of their weights.
+             */
+            calls: number;
+            /**
+             * Format: uint64
+             * @description How many can be listed. It is less where calls were sampled.
+             */
+            stored: number;
+            /** @description Calls from before this time count in other totals, but may no longer be stored. */
+            kept_since: string;
+        };
+        Matches: {
+            /** @description Newest first. Of the filters, only `app` applies. */
+            matches: components["schemas"]["Match"][];
+            truncated: boolean;
+        };
+        /** @description Something that has the id. */
+        Match: {
+            /** @description `trace`, `session` or `user`. */
+            kind: string;
+            id: string;
+            /** @description The span that was asked for, in a trace; otherwise empty. */
+            span_id: string;
+            app: string;
+            last_seen: string;
         };
         TracePath: {
             trace_id: string;
@@ -327,6 +427,8 @@ export interface components {
             name: string;
             /** @description `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`. */
             record: string;
+            /** @description Whether it is a call that spent the error budget. */
+            failed: boolean;
             app: string;
             environment: string;
             release: string;
@@ -421,6 +523,8 @@ export interface components {
             name: string;
             /** @description `call`, `page`, `register`, `unregister`, `late_result`, `drops` or `other`. */
             record: string;
+            /** @description Whether it is a call that spent the error budget. */
+            failed: boolean;
             app: string;
             environment: string;
             release: string;
@@ -460,6 +564,11 @@ export interface components {
             failures: number;
             /**
              * Format: uint64
+             * @description Calls whose input broke the schema, or that the app called invalid.
+             */
+            bad_input: number;
+            /**
+             * Format: uint64
              * @description Calls whose input broke the schema.
              */
             validation_failures: number;
@@ -474,7 +583,10 @@ export interface components {
             p95_ms: number | null;
             /** Format: double */
             p99_ms: number | null;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description The one that most of the calls had.
+             */
             deadline_ms: number | null;
             /**
              * Format: double
@@ -483,7 +595,7 @@ export interface components {
             headroom_ms: number | null;
             /**
              * Format: uint64
-             * @description Failed, stale and bad-input calls, and late successes.
+             * @description Calls that failed, were stale, or had bad input and ended `ok` or `invalid_input`.
              */
             harm: number;
             /**
@@ -503,6 +615,11 @@ export interface components {
             late_successes: number;
             /**
              * Format: uint64
+             * @description Those among them on a device that enforces the deadline, whose user heard that the call had failed.
+             */
+            unheard_successes: number;
+            /**
+             * Format: uint64
              * @description Successes after the deadline, of a read-only tool. Not weighted.
              */
             late_reads: number;
@@ -511,7 +628,8 @@ export interface components {
              * @description Failures after the deadline. Not weighted.
              */
             late_failures: number;
-            findings: components["schemas"]["Finding"][];
+            /** @description Those that are current; with a `release` filter, all of that release. */
+            findings: components["schemas"]["StoredFinding"][];
         };
         /** @description Calls by outcome. */
         Outcomes: {
@@ -534,8 +652,9 @@ export interface components {
             /** Format: uint64 */
             returned_error: number;
         };
-        /** @description One fault of one tool. */
-        Finding: {
+        /** @description A finding in stored data. */
+        StoredFinding: {
+            app: string;
             /** @description The tool's name; empty where the finding is about the whole app. */
             tool: string;
             /** @description The kind of fault. */
@@ -544,6 +663,13 @@ export interface components {
             severity: components["schemas"]["Severity"];
             /** @description What the wearer experiences, and how to mend it. */
             message: string;
+            /** @description Whether what is live in some environment has it, at the end of the range. */
+            current: boolean;
+            /** @description Those environments. */
+            environments: string[];
+            /** @description The releases that had it in the range, by name. */
+            releases: string[];
+            last_seen: string;
         };
         /** @description Whether a finding fails `lint` and `check`. */
         Severity: "error" | "warning";
@@ -556,7 +682,7 @@ export interface components {
         ToolDetail: {
             /** @description Null when it was neither called nor registered in the range. */
             tool: components["schemas"]["Tool"] | null;
-            /** @description Five buckets to a power of ten. */
+            /** @description The stored calls: ten buckets to a power of ten, and twentieths of the deadline from half of it. */
             latency: components["schemas"]["Bucket"][];
             /** @description Commonest first. `*` in a field stands for any array index. */
             validation: components["schemas"]["BadField"][];
@@ -569,6 +695,8 @@ export interface components {
             languages: components["schemas"]["LanguageSummary"][];
             /** @description An empty name stands for servers. */
             clients: components["schemas"]["ClientSummary"][];
+            /** @description The 20 with the most failures among the stored calls. */
+            users: components["schemas"]["UserCalls"][];
             /** @description Newest first. */
             descriptors: components["schemas"]["Version"][];
             /** @description Whether any list was cut. */
@@ -576,6 +704,7 @@ export interface components {
             /** @description Which ones were. */
             truncated_lists: components["schemas"]["ToolPart"][];
         };
+        /** @description The calls that took from one duration up to another. */
         Bucket: {
             /** Format: double */
             from_ms: number;
@@ -583,16 +712,37 @@ export interface components {
             to_ms: number | null;
             /** Format: uint64 */
             calls: number;
+            /**
+             * Format: uint64
+             * @description Those among them that missed their deadline.
+             */
+            missed: number;
         };
-        /** @description Calls whose input broke one keyword of the schema at one field. */
+        /** @description Calls whose input broke one keyword of the schema at one field. Both are empty where only the app called it invalid. */
         BadField: {
             field: string;
             keyword: string;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description The tool ran on it and reported success.
+             */
             accepted: number;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description The tool turned it down. A crash counts here too once its call is no longer stored.
+             */
             refused: number;
-            /** Format: uint64 */
+            /**
+             * Format: uint64
+             * @description The tool failed on it by accident.
+             */
+            crashed: number;
+            /** @description What those calls threw. */
+            crash_types: string[];
+            /**
+             * Format: uint64
+             * @description The call ended in any other way.
+             */
             other: number;
         };
         /** @description A tool that changes state succeeded after its deadline. */
@@ -601,6 +751,7 @@ export interface components {
             trace_id: string;
             session: string;
             release: string;
+            device: components["schemas"]["Device"];
             /** Format: double */
             duration_ms: number;
         };
@@ -617,6 +768,11 @@ export interface components {
             failures: number;
             /**
              * Format: uint64
+             * @description Calls whose input broke the schema, or that the app called invalid.
+             */
+            bad_input: number;
+            /**
+             * Format: uint64
              * @description Calls whose input broke the schema.
              */
             validation_failures: number;
@@ -631,7 +787,10 @@ export interface components {
             p95_ms: number | null;
             /** Format: double */
             p99_ms: number | null;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description The one that most of the calls had.
+             */
             deadline_ms: number | null;
             /**
              * Format: double
@@ -652,6 +811,11 @@ export interface components {
             failures: number;
             /**
              * Format: uint64
+             * @description Calls whose input broke the schema, or that the app called invalid.
+             */
+            bad_input: number;
+            /**
+             * Format: uint64
              * @description Calls whose input broke the schema.
              */
             validation_failures: number;
@@ -666,7 +830,10 @@ export interface components {
             p95_ms: number | null;
             /** Format: double */
             p99_ms: number | null;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description The one that most of the calls had.
+             */
             deadline_ms: number | null;
             /**
              * Format: double
@@ -687,6 +854,11 @@ export interface components {
             failures: number;
             /**
              * Format: uint64
+             * @description Calls whose input broke the schema, or that the app called invalid.
+             */
+            bad_input: number;
+            /**
+             * Format: uint64
              * @description Calls whose input broke the schema.
              */
             validation_failures: number;
@@ -701,7 +873,10 @@ export interface components {
             p95_ms: number | null;
             /** Format: double */
             p99_ms: number | null;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description The one that most of the calls had.
+             */
             deadline_ms: number | null;
             /**
              * Format: double
@@ -722,6 +897,11 @@ export interface components {
             failures: number;
             /**
              * Format: uint64
+             * @description Calls whose input broke the schema, or that the app called invalid.
+             */
+            bad_input: number;
+            /**
+             * Format: uint64
              * @description Calls whose input broke the schema.
              */
             validation_failures: number;
@@ -736,7 +916,10 @@ export interface components {
             p95_ms: number | null;
             /** Format: double */
             p99_ms: number | null;
-            /** Format: uint32 */
+            /**
+             * Format: uint32
+             * @description The one that most of the calls had.
+             */
             deadline_ms: number | null;
             /**
              * Format: double
@@ -744,49 +927,51 @@ export interface components {
              */
             headroom_ms: number | null;
         };
+        /** @description One user's calls. */
+        UserCalls: {
+            user: string;
+            /** Format: uint64 */
+            calls: number;
+            /** Format: uint64 */
+            failures: number;
+        };
         /** @description One version of a tool's descriptor. */
         Version: {
             fingerprint: string;
-            /** @description Whether it is the one in use. */
+            /** @description Whether it is in use. Several are where environments or screens differ. */
             current: boolean;
             first_seen: string;
             last_seen: string;
             releases: string[];
             /** @description Whether there were more than the hundred listed. */
             releases_truncated: boolean;
+            /** @description The commonest paths on which it was registered in the range. */
+            paths: string[];
             /** @description As registered; a string where that was not JSON. */
             descriptor: unknown;
             /** @description What Meta AI keeps of it; null where it cannot be read. */
             meta_receives: unknown;
-            /** @description From the version before. */
+            /** @description From the version that it replaced, if there is one. */
             changes: components["schemas"]["Change"][];
         };
         /** @description One value that was added, removed or replaced. */
         Change: {
             /** @description A JSON pointer. */
             path: string;
+            /** @description Tells a value that is null from one that is absent. */
+            kind: components["schemas"]["ChangeKind"];
             before: unknown;
             after: unknown;
         };
         /** @enum {string} */
-        ToolPart: "validation" | "late_successes" | "releases" | "languages" | "descriptors";
+        ChangeKind: "added" | "removed" | "replaced";
+        /** @enum {string} */
+        ToolPart: "validation" | "late_successes" | "releases" | "languages" | "users" | "descriptors";
         FindingList: {
-            /** @description Errors first. */
-            findings: components["schemas"]["AppFinding"][];
+            /** @description Current ones first, and among them errors. */
+            findings: components["schemas"]["StoredFinding"][];
             /** @description Whether there were too many tools to judge them all. */
             truncated: boolean;
-        };
-        /** @description One fault of one tool. */
-        AppFinding: {
-            app: string;
-            /** @description The tool's name; empty where the finding is about the whole app. */
-            tool: string;
-            /** @description The kind of fault. */
-            rule: string;
-            /** @description The rule's severity. */
-            severity: components["schemas"]["Severity"];
-            /** @description What the wearer experiences, and how to mend it. */
-            message: string;
         };
         Series: {
             /** Format: int64 */
@@ -804,7 +989,7 @@ export interface components {
             /** Format: double */
             p99_ms: number | null;
         };
-        /** @description Sessions by how far they came. Each count includes those after it. */
+        /** @description Sessions by how far they came. One with no host can still have tools and calls, through `wrap`. */
         Visits: {
             /** Format: uint64 */
             visits: number;
@@ -855,12 +1040,84 @@ export interface components {
             key: string | null;
             origins: string[];
         };
+        /** @description The values that the filters can take in a range, up to 200 of each. */
+        Choices: {
+            /** @description Newest first. */
+            releases: string[];
+            /** @description Commonest first. */
+            languages: string[];
+            /** @description Commonest first. */
+            clients: string[];
+            /** @description Whether there were more. */
+            truncated: boolean;
+        };
+        /** @description What a page needs in order to send data. */
+        Status: {
+            /** @description Whether ClickHouse answered when it was last tried. */
+            clickhouse_up: boolean;
+            /**
+             * Format: uint64
+             * @description What waits on this collector's disk for ClickHouse.
+             */
+            waiting_bytes: number;
+            /**
+             * Format: double
+             * @description How long the oldest of it has waited.
+             */
+            waiting_seconds: number;
+            /** @description Whether there is no room for more, so that spans are refused. */
+            spool_full: boolean;
+            /** @description Since this collector started. */
+            refusals: components["schemas"]["Refused"][];
+            misnamed: components["schemas"]["Misnamed"][];
+            configured: components["schemas"]["ConfiguredApp"][];
+            script_url: string;
+        };
+        /** @description One app's refusals for one reason, since the collector started. */
+        Refused: {
+            /** @description A configured app, or empty where neither the key nor the origin tells which was meant. */
+            app: string;
+            /** @description Why. */
+            reason: components["schemas"]["RefusalReason"];
+            /**
+             * Format: uint64
+             * @description How many requests.
+             */
+            requests: number;
+            /** @description When the last one came. */
+            last_seen: string;
+            /** @description The latest origins, keys, app names or limits, newest first. */
+            examples: components["schemas"]["Example"][];
+        };
+        /** @description Why a sender was refused. Each variant is a value of the `reason` label. */
+        RefusalReason: "origin" | "key" | "app" | "rate";
+        /** @description One thing that senders got wrong. */
+        Example: {
+            /** @description Text from the sender, which is not to be trusted. */
+            detail: string;
+            /**
+             * Format: uint64
+             * @description How many requests had it.
+             */
+            requests: number;
+            /** @description When the last one came. */
+            last_seen: string;
+        };
+        /** @description Names that pages gave in place of their app's. Their spans were stored under the key's app. */
+        Misnamed: {
+            /** @description The key's app. */
+            app: string;
+            /** @description The latest names, newest first. */
+            examples: components["schemas"]["Example"][];
+        };
         /** @description The steps of a `trend`. */
         ErrorList: {
             /** @description Failures first and `handled` last, each commonest first. */
             errors: components["schemas"]["ErrorGroup"][];
             /** @description Whether more groups match than `limit`. Each app then gets an equal share of the places. */
             truncated: boolean;
+            /** @description The `cursor` of the page after; null on the last page. */
+            next: string | null;
             /** @description When the first step begins; null for a range with no steps. */
             start: string | null;
             /** Format: int64 */
@@ -1028,6 +1285,9 @@ export type Outcome = components['schemas']['Outcome'];
 export type Validation = components['schemas']['Validation'];
 export type Device = components['schemas']['Device'];
 export type Failure = components['schemas']['Failure'];
+export type Counted = components['schemas']['Counted'];
+export type Matches = components['schemas']['Matches'];
+export type Match = components['schemas']['Match'];
 export type TracePath = components['schemas']['TracePath'];
 export type Trace = components['schemas']['Trace'];
 export type TraceSpan = components['schemas']['TraceSpan'];
@@ -1043,7 +1303,7 @@ export type Span = components['schemas']['Span'];
 export type ToolList = components['schemas']['ToolList'];
 export type Tool = components['schemas']['Tool'];
 export type Outcomes = components['schemas']['Outcomes'];
-export type Finding = components['schemas']['Finding'];
+export type StoredFinding = components['schemas']['StoredFinding'];
 export type Severity = components['schemas']['Severity'];
 export type Omitted = components['schemas']['Omitted'];
 export type ToolDetail = components['schemas']['ToolDetail'];
@@ -1054,11 +1314,12 @@ export type ReleaseSummary = components['schemas']['ReleaseSummary'];
 export type DeviceSummary = components['schemas']['DeviceSummary'];
 export type LanguageSummary = components['schemas']['LanguageSummary'];
 export type ClientSummary = components['schemas']['ClientSummary'];
+export type UserCalls = components['schemas']['UserCalls'];
 export type Version = components['schemas']['Version'];
 export type Change = components['schemas']['Change'];
+export type ChangeKind = components['schemas']['ChangeKind'];
 export type ToolPart = components['schemas']['ToolPart'];
 export type FindingList = components['schemas']['FindingList'];
-export type AppFinding = components['schemas']['AppFinding'];
 export type Series = components['schemas']['Series'];
 export type Point = components['schemas']['Point'];
 export type Visits = components['schemas']['Visits'];
@@ -1067,6 +1328,12 @@ export type Firing = components['schemas']['Firing'];
 export type Apps = components['schemas']['Apps'];
 export type KnownApp = components['schemas']['KnownApp'];
 export type ConfiguredApp = components['schemas']['ConfiguredApp'];
+export type Choices = components['schemas']['Choices'];
+export type Status = components['schemas']['Status'];
+export type Refused = components['schemas']['Refused'];
+export type RefusalReason = components['schemas']['RefusalReason'];
+export type Example = components['schemas']['Example'];
+export type Misnamed = components['schemas']['Misnamed'];
 export type ErrorList = components['schemas']['ErrorList'];
 export type ErrorGroup = components['schemas']['ErrorGroup'];
 export type ErrorRelease = components['schemas']['ErrorRelease'];
@@ -1093,6 +1360,18 @@ export interface operations {
                 validation?: ("unchecked" | "passed" | "coerced" | "failed") | null;
                 session?: string | null;
                 error_group?: string | null;
+                /** @description Kinds of call, such as `failed` or `bad_input`, with commas between them. A call must be of all of them. */
+                only?: string;
+                /** @description Where the input broke the schema: a JSON pointer with `*` for each array index, or `#` for the whole input. */
+                field?: string | null;
+                /** @description The schema keyword that it broke. */
+                keyword?: string | null;
+                /** @description Text in the tool's name or the error's type, message or causes, in any case. */
+                q?: string | null;
+                /** @description The shortest duration. With this or `max_ms`, calls that spanned a page freeze are left out. */
+                min_ms?: number | null;
+                /** @description The longest duration, excluded. */
+                max_ms?: number | null;
                 limit?: number;
                 /** @description The `next` of the page before, which was asked for with the same filters. */
                 cursor?: string | null;
@@ -1123,6 +1402,112 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CallPage"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    count_calls: {
+        parameters: {
+            query?: {
+                /** @description One outcome, or several with commas between them. */
+                outcome?: string;
+                validation?: ("unchecked" | "passed" | "coerced" | "failed") | null;
+                session?: string | null;
+                error_group?: string | null;
+                /** @description Kinds of call, such as `failed` or `bad_input`, with commas between them. A call must be of all of them. */
+                only?: string;
+                /** @description Where the input broke the schema: a JSON pointer with `*` for each array index, or `#` for the whole input. */
+                field?: string | null;
+                /** @description The schema keyword that it broke. */
+                keyword?: string | null;
+                /** @description Text in the tool's name or the error's type, message or causes, in any case. */
+                q?: string | null;
+                /** @description The shortest duration. With this or `max_ms`, calls that spanned a page freeze are left out. */
+                min_ms?: number | null;
+                /** @description The longest duration, excluded. */
+                max_ms?: number | null;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description How many calls match. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Counted"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    find_id: {
+        parameters: {
+            query: {
+                /** @description A trace, span, session or user id, the first six or more characters of a trace or session id, or a `traceparent`. */
+                q: string;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Matches"];
                 };
             };
             /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
@@ -1393,7 +1778,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Sessions by how far they came. Each count includes those after it. */
+            /** @description Sessions by how far they came. One with no host can still have tools and calls, through `wrap`. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -1470,12 +1855,89 @@ export interface operations {
             };
         };
     };
+    list_choices: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The values that the filters can take in a range, up to 200 of each. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Choices"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What a page needs in order to send data. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Status"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_errors: {
         parameters: {
             query?: {
                 /** @description One outcome, or several with commas between them. By default all but `cancelled` and `abandoned`. */
                 outcome?: string;
                 limit?: number;
+                /** @description Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls. */
+                q?: string | null;
+                /** @description The `next` of the page before, which was asked for with the same filters. */
+                cursor?: string | null;
                 /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
                 since?: string | null;
                 /** @description The end, excluded, in the same forms. By default there is none. */

@@ -1,7 +1,8 @@
 // The part of a tool's page that shows its descriptor.
 import type { Version } from "../api";
+import { changeList } from "../changes";
 import { type Child, h } from "../dom";
-import { badge, card, changeList, columns, facts, muted, note, when } from "../widgets";
+import { badge, card, columns, facts, muted, note, when } from "../widgets";
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -19,22 +20,28 @@ function marked(value: unknown, kept: unknown, indent = ""): Child {
   return ["{", members, `\n${indent}}`];
 }
 
-function historyItem(version: Version): HTMLElement {
-  const releases = version.releases.filter(Boolean).join(", ");
-  const heading = facts(h("strong", "", when(version.first_seen)), releases && `in ${releases}${version.releases_truncated ? " and others" : ""}`, version.current && badge("good", "in use"));
-  return h("li", "", heading, version.changes.length > 0 ? changeList(version.changes) : h("div", "", muted("The earliest version on record.")));
+function whereabouts({ releases, releases_truncated, paths }: Version): Child[] {
+  const named = releases.filter(Boolean).join(", ");
+  return [named && `in ${named}${releases_truncated ? " and others" : ""}`, paths.length > 0 && `on ${paths.slice(0, 3).join(", ")}${paths.length > 3 ? " and others" : ""}`];
+}
+
+function historyItem(version: Version, index: number, all: Version[]): HTMLElement {
+  const heading = facts(h("strong", "", when(version.first_seen)), ...whereabouts(version), version.current && badge("good", "in use"));
+  const first = index === all.length - 1 ? "The earliest version on record." : "Another tool of the same name, beside the earlier one.";
+  return h("li", "", heading, version.changes.length > 0 ? changeList(version.changes) : h("div", "", muted(first)));
+}
+
+function sideBySide(version: Version, _: number, inUse: Version[]): Child {
+  const { descriptor, meta_receives: received } = version;
+  const aside = facts(...(inUse.length > 1 ? whereabouts(version) : []), [h("mark", "", "marked"), " parts are dropped or cut"]);
+  return columns(
+    "even",
+    card("As registered", h("pre", "", marked(descriptor, received ?? descriptor)), aside),
+    card("What Meta AI receives", received === null ? note("The descriptor could not be read.") : h("pre", "", marked(received, received))),
+  );
 }
 
 export function descriptorCards(versions: Version[]): Child {
-  const current = versions.find((version) => version.current);
-  if (!current) return card("Descriptor", note("No browser has reported this tool’s descriptor."));
-  const { descriptor, meta_receives: received } = current;
-  return [
-    columns(
-      "even",
-      card("As registered", h("pre", "", marked(descriptor, received ?? descriptor)), [h("mark", "", "marked"), " parts are dropped or cut"]),
-      card("What Meta AI receives", received === null ? note("The descriptor could not be read.") : h("pre", "", marked(received, received))),
-    ),
-    card("Descriptor history", h("ol", "history", versions.map(historyItem))),
-  ];
+  if (versions.length === 0) return card("Descriptor", note("No browser has reported this tool’s descriptor."));
+  return [versions.filter((version) => version.current).map(sideBySide), card("Descriptor history", h("ol", "history", versions.map(historyItem)))];
 }

@@ -1,48 +1,77 @@
-import { scoped } from "../api";
-import { callTable, errorTable, errorTitle, stackView } from "../call-views";
+import { ApiError, type ErrorDetail, type ErrorGroup, get, scoped } from "../api";
+import { callsOf, callTable, errorTable, errorTitle, stackView } from "../call-views";
 import { stackedChart } from "../charts/time";
-import { h } from "../dom";
-import { ago, count, moment, NONE } from "../format";
-import { href, params } from "../url";
-import { card, columns, cutShort, facts, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
+import { type Child, h } from "../dom";
+import { ago, moment, NONE } from "../format";
+import { pager } from "../lists";
+import { part } from "../parts";
+import { callsHref, NOW, param, params, PINNED, ROOT, search } from "../url";
+import { card, columns, cutShort, facts, figure, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
 
-export async function errorsPage(): Promise<Page> {
-  const { errors, truncated } = await scoped("errors", params(["tool", "outcome"]));
+export function errorsPage(): Page {
+  const page = scoped("errors", params(["tool", "outcome", "q", "cursor", "limit"]));
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
-    body: card("Failures first", errorTable(errors), truncated && `The top ${String(errors.length)}: filter to see others`),
+    body: part("Failures first", page, ({ errors, next }) => card("Failures first", [errorTable(errors, param("outcome")), pager(next, "First page", "More errors")])),
   };
 }
 
+const about = (error: ErrorGroup): Child => facts(outcomeBadge(error.outcome), toolLink(error.app, error.tool), error.app);
+const isMissing = (error: unknown): boolean => error instanceof ApiError && error.status === 404;
+
+/** For an error that has no calls under the page's filters. */
+async function elsewherePage(group: string): Promise<Page> {
+  try {
+    const { error } = await get("errors/{group}", { group, app: param("app"), since: "1970-01-01T00:00:00Z" });
+    const everywhere = h("a", { href: `${ROOT}/error${search({ app: error.app, group, since: error.first_seen })}` }, "Show all of its calls");
+    const text = note("This error has no calls under these filters and in this range. It was last seen ", ago(Date.parse(error.last_seen)), ". ", everywhere, ".");
+    return { title: errorTitle(error).slice(0, 200), about: about(error), body: card("No calls match", text) };
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+    return { title: "Error not found", body: card(group, note("No stored error has this id. It may have expired. ", link("/errors", {}, "See all errors"), ".")) };
+  }
+}
+
 export async function errorPage(): Promise<Page> {
-  const { error, start, step_seconds, stack, calls } = await scoped("errors/{group}", params(["group"]));
-  const filter = { app: error.app, tool: error.tool, error_group: error.group };
+  try {
+    return detailPage(await scoped("errors/{group}", params(["group"])));
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+    return elsewherePage(param("group"));
+  }
+}
+
+function detailPage({ error, start, step_seconds, stack, calls }: ErrorDetail): Page {
+  const filter = callsOf(error);
+  // A release's count covers all history, and all users.
+  const ever = (release: string) => ({ ...filter, release, user: "", since: error.first_seen, until: NOW });
+  const inRelease = (release: string | null) => (release ? h("a", { href: callsHref(ever(release)) }, release) : NONE);
   const steps = { start: Date.parse(start ?? error.last_seen), seconds: step_seconds, slots: error.trend.length };
   const seen = (name: string, time: string) => ({ name, value: ago(Date.parse(time)), detail: moment(Date.parse(time)) });
   const releases = table(
     error.releases,
     [
-      { name: "Release", kind: "wide", cell: ({ release }) => link("/releases", { app: error.app, release }, release) },
-      { name: "Calls, ever", kind: "number", cell: (row) => count(row.calls) },
+      { name: "Release", kind: "wide", cell: ({ release }) => link("/releases", { ...PINNED, app: error.app, release }, release) },
+      { name: "Calls, ever", kind: "number", cell: (row) => figure(row.calls, ever(row.release)) },
     ],
     "These calls name no release.",
   );
   return {
     title: errorTitle(error).slice(0, 200),
-    about: facts(outcomeBadge(error.outcome), toolLink(error.app, error.tool), error.app),
+    about: about(error),
     body: [
       tiles([
-        { name: "Calls", value: count(error.calls), detail: "in this range", to: href("/calls", filter) },
+        { name: "Calls", value: figure(error.calls, filter), detail: "in this range" },
         seen("First seen", error.first_seen),
         seen("Last seen", error.last_seen),
-        { name: "First release", value: error.first_release ?? NONE, detail: "the oldest with this error" },
-        { name: "Last release", value: error.last_release ?? NONE, detail: "the newest with this error" },
+        { name: "First release", value: inRelease(error.first_release), detail: "the oldest with this error" },
+        { name: "Last release", value: inRelease(error.last_release), detail: "the newest with this error" },
       ]),
       errorTitle(error).length > 200 && card("Message", h("pre", "", error.message)),
       card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
       columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", [releases, error.releases_truncated && cutShort("Older releases had it too.")])),
-      card("Latest calls", callTable(calls), link("/calls", filter, "All calls")),
+      card("Latest calls", callTable(calls), figure(error.calls, filter, "All calls")),
     ],
   };
 }

@@ -1,30 +1,21 @@
-import { type Firing, get, scoped, type Tool, type Visits } from "../api";
+import { get, knownApps, scoped, type Status, type Tool, type ToolList, type Visits } from "../api";
 import { headroom, track } from "../charts/inline";
 import { outcomeCard } from "../charts/time";
 import { type Child, h } from "../dom";
 import { count, percent, plural } from "../format";
+import { openIncidents } from "../incidents";
+import { searchable } from "../lists";
+import { extra, part } from "../parts";
 import { summaryColumns, summaryTiles } from "../summary";
-import { param } from "../url";
-import { badge, card, columns, cutShort, facts, link, muted, note, type Page, shortName, table, tiles, toolLink, when } from "../widgets";
+import { NOW, param, PINNED } from "../url";
+import { badge, card, columns, cutShort, figure, link, muted, note, type Page, shortName, table, tiles, toolLink } from "../widgets";
+import { setupCard } from "./setup";
 
-const ALERTS_SHOWN = 3;
+const LATELY_MS = 15 * 60_000;
 
-function alertList(all: Firing[]): Child {
-  const matches = (name: "app" | "environment", alert: Firing) => !param(name) || [param(name), ""].includes(alert[name]);
-  const items = all
-    .filter((alert) => matches("app", alert) && matches("environment", alert))
-    .map(({ rule, app, environment, tool, summary, since }) =>
-      h(
-        "li",
-        "",
-        badge("bad", "firing"),
-        facts(tool && link("/tool", { app, environment, tool, release: "", device: "", since: "1h", until: "" }, h("strong", "", tool)), summary, app && muted(app, " ", environment)),
-        muted(facts(when(since, "ago"), h("a", { href: `/runbooks#${encodeURIComponent(rule)}` }, "Runbook"))),
-      ),
-    );
-  const rest = items.slice(ALERTS_SHOWN);
-  const more = rest.length > 0 && h("details", "", h("summary", "", `${count(rest.length)} more`), h("ul", "", rest));
-  return items.length > 0 && h("section", { class: "alerts", "aria-label": "Firing alerts" }, h("ul", "", items.slice(0, ALERTS_SHOWN)), more);
+function refusalNotice({ refusals }: Status): Child {
+  const lately = refusals.filter(({ app, last_seen }) => [app, ""].includes(param("app")) && Date.parse(NOW) - Date.parse(last_seen) < LATELY_MS);
+  return lately.length > 0 && note(badge("warn", "refused"), " The collector has lately turned requests away. ", link("/setup", {}, "Setup says why"), ".");
 }
 
 function funnel({ visits, with_host, with_tools, with_calls }: Visits): Child {
@@ -43,15 +34,15 @@ function toolTable(tools: Tool[]): HTMLElement {
   const severalApps = new Set(tools.map((tool) => tool.app)).size > 1;
   const findings = ({ app, tool, findings }: Tool) => {
     const tone = findings.some((finding) => finding.severity === "error") ? "bad" : "warn";
-    return findings.length > 0 && link("/findings", { app, tool }, badge(tone, plural(findings.length, "finding")));
+    return findings.length > 0 && link("/findings", { ...PINNED, app, tool }, badge(tone, plural(findings.length, "finding")));
   };
   return table<Tool>(
     tools,
     [
       { name: "Tool", kind: "wide", cell: (row) => h("span", "clip", toolLink(row.app, row.tool)) },
       severalApps && { name: "App", cell: (row) => shortName(row.app) },
-      { name: "Harm", kind: "number", hint: "Failed, stale and bad-input calls, and late successes", cell: (row) => h("strong", "", count(row.harm)) },
-      ...summaryColumns,
+      { name: "Harm", kind: "number", hint: "Failed, stale and bad-input calls", cell: ({ app, tool, harm }) => h("strong", "", figure(harm, { app, tool, only: "harmful" })) },
+      ...summaryColumns<Tool>(({ app, tool }) => ({ app, tool })),
       { name: "Headroom", hint: "The deadline less the 99th percentile", cell: headroom },
       { name: "Findings", cell: findings },
     ],
@@ -59,23 +50,30 @@ function toolTable(tools: Tool[]): HTMLElement {
   );
 }
 
-export async function overviewPage(): Promise<Page> {
-  const [{ tools, truncated, omitted }, series, visits, { alerts }] = await Promise.all([
-    scoped("tools"),
-    scoped("series", { latency: "false" }),
-    scoped("visits"),
-    get("alerts"),
-  ]);
-  const firing = alertList(alerts);
-  return {
-    title: "Overview",
-    about: facts(plural(tools.length, "tool"), !firing && "no alerts firing"),
-    body: [
-      firing,
-      truncated && cutShort(omitted.map(({ app, tools }) => `${app} has ${plural(tools, "more tool")}. `), "The tiles and the table cover only the tools listed. Filter by app or release to see others."),
-      tiles(summaryTiles(tools, {})),
-      columns("lead", outcomeCard(series, {}), card("Visits", funnel(visits))),
-      card("Tools, by harm", toolTable(tools), link("/findings", {}, "All findings")),
-    ],
-  };
+function totals({ tools, truncated, omitted }: ToolList): Child {
+  const rest = omitted.map(({ app, tools }) => `${app} has ${plural(tools, "more tool")}. `);
+  return [truncated && cutShort(rest, "The tiles and the table cover only the tools listed. Filter by app or release to see others."), tiles(summaryTiles(tools, {}))];
+}
+
+function toolsCard({ tools }: ToolList): Child {
+  return card("Tools, by harm", searchable("Search tools", tools, ({ app, tool }) => `${app} ${tool}`, toolTable), link("/findings", {}, "All findings"));
+}
+
+export function overviewPage(): Page {
+  const incidents = openIncidents();
+  const refused = extra(get("status"), refusalNotice);
+  const tools = scoped("tools");
+  const figures = [
+    extra(tools, totals),
+    columns(
+      "lead",
+      part("Outcomes", scoped("series", { latency: "false" }), (series) => outcomeCard(series, {})),
+      part("Visits", scoped("visits"), (visits) => card("Visits", funnel(visits))),
+    ),
+    part("Tools, by harm", tools, toolsCard),
+  ];
+  const welcome = () => ({ title: "Welcome to Toolwatch", about: "No call has arrived yet.", body: [incidents, setupCard({ reloadOnNews: true })], bare: true });
+  const instead = knownApps.then((known) => known?.apps.length === 0 && welcome());
+  const guide = extra(knownApps, (known) => (known?.apps.length && known.apps.every((app) => !app.has_calls) ? setupCard({ reloadOnNews: true }) : refused));
+  return { title: "Overview", about: extra(tools, (list) => plural(list.tools.length, "tool")), body: [incidents, guide, figures], instead };
 }

@@ -2,9 +2,11 @@
 import { get, type Span } from "../api";
 import { cause } from "../call-views";
 import { type Child, h } from "../dom";
-import { clockSeconds, duration, millis, plural, words } from "../format";
+import { clockSeconds, date, duration, millis, plural, words } from "../format";
+import { visitSampling } from "../sampling";
 import { param } from "../url";
-import { badge, card, facts, link, muted, note, outcomeBadge, type Page, simulatedBadge, toolLink, when } from "../widgets";
+import { badge, card, facts, link, muted, outcomeBadge, type Page, simulatedBadge, toolLink, when } from "../widgets";
+import { findPage } from "./find";
 
 /** A call this soon after a failed one of the same tool reads as the agent trying again. */
 const RETRY_WINDOW_MS = 60_000;
@@ -33,11 +35,12 @@ function describe(span: Span, retry: number | undefined): Child {
   const { attributes } = span;
   const open = (text: Child) => link("/trace", { id: span.trace_id, span: span.span_id }, text);
   const tool = toolLink(span.app, toolOf(span));
-  const why = cause(attributes) && h("p", "muted", cause(attributes));
+  const why = cause(span) && h("p", "muted", cause(span));
   switch (span.record) {
     case "call": {
+      const input = attributes["gen_ai.tool.call.arguments"];
       const again = retry !== undefined && badge("warn", `retry ${String(retry)}`);
-      return [facts(open(h("strong", "", toolOf(span))), outcomeBadge(attributes["toolwatch.outcome"] ?? ""), duration(span.duration_ms), again), why];
+      return [facts(open(h("strong", "", toolOf(span))), outcomeBadge(attributes["toolwatch.outcome"] ?? ""), duration(span.duration_ms), again), why, input && h("pre", "", input)];
     }
     case "page": {
       const host = attributes["toolwatch.host"] ?? "none";
@@ -60,13 +63,15 @@ function describe(span: Span, retry: number | undefined): Child {
 
 function timeline(spans: Span[], retried: Map<Span, number>): HTMLElement {
   let path: string | undefined;
+  let today = spans[0] && date(timeOf(spans[0]));
   const items = spans.map((span) => {
+    const newDay = today !== (today = date(timeOf(span))) && h("li", "route", h("span"), h("span"), h("div", "", h("strong", "", today)));
     const now = span.record === "late_result" ? path : (span.attributes["url.path"] ?? path);
     const route = now !== path && h("li", "route", h("span"), h("i"), h("div", "", h("code", "", now)));
     path = now;
     const dot = h("i", { "data-tone": span.attributes["toolwatch.outcome"] });
     const current = span.span_id === param("span") && "true";
-    return [route, h("li", { "aria-current": current }, muted(clockSeconds(timeOf(span))), dot, h("div", "", describe(span, retried.get(span))))];
+    return [newDay, route, h("li", { "aria-current": current }, h("time", { class: "muted", title: date(timeOf(span)) }, clockSeconds(timeOf(span))), dot, h("div", "", describe(span, retried.get(span))))];
   });
   return h("ol", "timeline", items);
 }
@@ -77,15 +82,22 @@ export async function sessionPage(): Promise<Page> {
   const opens = (span: Span) => Number(span.record === "page");
   const spans = found.spans.toSorted((a, b) => timeOf(a) - timeOf(b) || opens(b) - opens(a));
   const [first] = spans;
-  if (!first) return { title: "Visit not found", body: card(id, note("Nothing stored has this session id. It may have expired or been erased.")) };
+  if (!first) return findPage(id);
 
   const calls = spans.filter((span) => span.record === "call");
   const retried = retries(calls);
   const length = Math.max(...spans.map(endOf)) - millis(first.time);
   const aside = facts(found.truncated && badge("warn", "cut short"), plural(calls.length, "call"), retried.size > 0 && `${String(retried.size)} retried`, duration(length));
+  const list = timeline(spans, retried);
+  const user = spans.map((span) => span.attributes["user.id"]).find(Boolean);
   return {
     title: "Visit",
-    about: facts(h("code", "", id), when(first.time), first.app, first.release, first.device, simulatedBadge(first.resource)),
-    body: card("Timeline", timeline(spans, retried), aside),
+    about: facts(h("code", "", id), when(first.time), first.app, first.release, first.device, user && link("/calls", { user }, `user ${user}`), simulatedBadge(first.resource)),
+    body: [visitSampling(spans), card("Timeline", list, aside)],
+    mounted: () => {
+      const current = list.querySelector("[aria-current]");
+      current?.scrollIntoView({ block: "center" });
+      current?.querySelector("a")?.focus({ preventScroll: true });
+    },
   };
 }
