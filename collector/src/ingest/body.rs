@@ -12,6 +12,8 @@ use super::buffer::Buffer;
 use super::lease::Lease;
 use super::refusal::Refusal;
 
+/// A longer body is a large one.
+pub(super) const SMALL_BYTES: usize = 1 << 20;
 /// This much of a refused body is still read, so that its sender gets the reply and not a reset.
 const MAX_DISCARDED: usize = 64 << 20;
 
@@ -77,6 +79,9 @@ async fn collect(body: &mut Body, limit: usize, lease: &mut Lease<'_>) -> Result
             return Err(Refusal::BodyTooLarge(limit));
         }
         lease.pay_for(0, bytes.len() + data.len())?;
+        if bytes.len() > SMALL_BYTES {
+            lease.give_way()?;
+        }
         lease.hold(data.len())?;
         bytes.write_all(&data).map_err(|_| Refusal::Busy)?;
     }

@@ -8,13 +8,12 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
+use super::body::SMALL_BYTES;
 use super::gate::Gate;
+use super::lease::Budget;
 use crate::config::Config;
 use crate::metrics::Metrics;
 use crate::pipeline::{Intake, PIECE_BYTES};
-
-/// What the budget holds beside the largest body.
-const SPARE_BYTES: usize = 8 << 20;
 
 /// The most that a request may be.
 #[derive(Clone, Copy)]
@@ -30,8 +29,7 @@ pub(super) struct Ingest {
     pub(super) intake: Arc<Intake>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) apps: Vec<String>,
-    /// One permit for each byte of the budget.
-    pub(super) memory: Semaphore,
+    pub(super) memory: Budget,
     /// A request up to this size needs no turn.
     pub(super) small: Size,
     pub(super) largest: Size,
@@ -48,8 +46,8 @@ impl Ingest {
             intake,
             metrics,
             apps: config.apps.keys().cloned().collect(),
-            memory: Semaphore::new(body_bytes + SPARE_BYTES),
-            small: Size { body_bytes: 1 << 20, spans: spans.min(2048), row_bytes: PIECE_BYTES },
+            memory: Budget::new(body_bytes),
+            small: Size { body_bytes: SMALL_BYTES, spans: spans.min(2048), row_bytes: PIECE_BYTES },
             largest: Size { body_bytes, spans, row_bytes: 2 * body_bytes },
             turn: Semaphore::new(1),
             timeout: config.limits.request_timeout,
