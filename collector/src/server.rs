@@ -7,11 +7,11 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::alerts::{self, Alerts};
+use crate::alerts::Alerts;
 use crate::config::{Config, listener_url};
 use crate::engine::{Engine, Standalone};
 use crate::listener::{self, Policy};
@@ -23,6 +23,8 @@ use crate::{admin, ingest};
 
 /// What the drain has not stored by then waits in the spool for the next start.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// A message that is on its way gets this much longer to be recorded.
+const ALERTS_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// SIGTERM and Ctrl-C.
 pub struct Signals(Signal, Signal);
@@ -50,6 +52,7 @@ pub struct Server {
     stop_draining: CancellationToken,
     ingest: JoinHandle<()>,
     drain: JoinHandle<()>,
+    alerting: JoinSet<()>,
     spool: Spool,
     engine: Option<Engine>,
 }
@@ -68,6 +71,7 @@ impl Server {
     /// Starts everything. An outside ClickHouse need not be up: spans wait in the spool.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
         config.check_listeners()?;
+        config.destinations()?;
         let (public, private) = Policy::both(&config.limits);
 
         let (spool, reader) = Spool::open(&config.spool_dir(), config.spool.max_mb << 20)
@@ -99,15 +103,8 @@ impl Server {
         // Usually the tables are there before anyone can ask for them.
         _ = timeout(Duration::from_secs(5), readiness.changed()).await;
 
-        let context = alerts::Context {
-            settings: config.alerts.clone(),
-            store: store.clone(),
-            metrics: metrics.clone(),
-            data_dir: config.data_dir.clone(),
-            slack_webhook: config.slack_webhook.as_ref().map(|webhook| webhook.expose().to_owned()),
-            console_url: listener_url(config.console_url.as_ref(), admin_addr)?,
-        };
-        let alerts = Alerts::start(context, stop_serving.clone())?;
+        let console_url = listener_url(config.console_url.as_ref(), admin_addr)?;
+        let (alerts, alerting) = Alerts::start(&config, console_url, store.clone(), metrics.clone(), &stop_serving)?;
         let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
         let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
         // It answers until the process ends, so that the last of the drain can be watched.
@@ -115,7 +112,18 @@ impl Server {
         tokio::spawn(listener::serve(admin_listener, routes, private, CancellationToken::new()));
 
         tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");
-        Ok(Self { ingest_addr, admin_addr, signals, stop_serving, stop_draining, ingest, drain, spool, engine })
+        Ok(Self {
+            ingest_addr,
+            admin_addr,
+            signals,
+            stop_serving,
+            stop_draining,
+            ingest,
+            drain,
+            alerting,
+            spool,
+            engine,
+        })
     }
 
     /// Runs until SIGTERM or Ctrl-C; then finishes requests, drains the spool and stops the engine.
@@ -123,6 +131,8 @@ impl Server {
         tokio::select! {
             () = self.signals.wait() => {}
             ended = &mut self.drain => anyhow::bail!("the drain ended: {ended:?}"),
+            // A collector that no longer alerts must not look healthy.
+            ended = self.alerting.join_next() => anyhow::bail!("an alert task ended: {ended:?}"),
         }
         tracing::info!("stopping");
         self.stop_serving.cancel();
@@ -133,6 +143,7 @@ impl Server {
             tracing::warn!("some spans stay in the spool until the next start");
             self.drain.abort();
         }
+        _ = timeout(ALERTS_TIMEOUT, self.alerting.join_all()).await;
         if let Some(engine) = self.engine {
             engine.stop().await;
         }

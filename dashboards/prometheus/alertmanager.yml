@@ -7,19 +7,20 @@ route:
   receiver: nobody
   routes:
     # One alert for each tool, app or collector, however many rules it trips.
+    # Tools of one app that fail together share a message.
     - receiver: toolwatch-slack
       matchers: ['alertname = "ToolwatchIncident"']
-      group_by: [app, env, tool]
+      group_by: [app, env]
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 10s
       # As long as Alertmanager remembers a message by default.
       repeat_interval: 120h
-    # An outage that begins in an old warning. The incident's own "resolved" ends both.
+    # A warning that turns critical. The incident's own "Ended" ends both.
     - receiver: toolwatch-slack-escalation
       matchers: ['alertname = "ToolwatchEscalation"']
-      group_by: [app, env, tool]
+      group_by: [app, env]
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 10s
       repeat_interval: 120h
     # The single rules' alerts are for looking at, or for a pager: they have a `severity`.
     - receiver: nobody

@@ -77,7 +77,8 @@ services:
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_ADMIN_PASSWORD:?set it in .env}
       GF_SERVER_ROOT_URL: ${GRAFANA_URL:-http://localhost:3000}
-      GF_PLUGINS_PREINSTALL_SYNC: grafana-clickhouse-datasource@4.20.0
+      # In the background: if the plugin store is out of reach, Grafana still starts and alerts.
+      GF_PLUGINS_PREINSTALL: grafana-clickhouse-datasource@4.20.0
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/toolwatch/fleet.json
       TOOLWATCH_PROMETHEUS_URL: http://prometheus:9090
       TOOLWATCH_CLICKHOUSE_HOST: clickhouse

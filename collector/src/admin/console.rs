@@ -18,6 +18,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 /// Every page is the same document; the script draws it from the URL.
 const PAGES: &[&str] = &[
     "/",
+    "/alerts",
     "/calls",
     "/error",
     "/errors",

@@ -7,12 +7,13 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
+use crate::alerts::Alerts;
 use crate::metrics::Metrics;
 use crate::pipeline::Readiness;
 use crate::spool::Spool;
 
-pub(super) async fn metrics(State(metrics): State<Arc<Metrics>>) -> Response {
-    match metrics.render() {
+pub(super) async fn metrics(State((metrics, alerts)): State<(Arc<Metrics>, Alerts)>) -> Response {
+    match metrics.render().and_then(|page| Ok(page + &alerts.metrics()?)) {
         Ok(page) => ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page).into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
     }

@@ -23,9 +23,10 @@ use crate::spool::Spool;
 pub fn router(state: State, metrics: Arc<Metrics>, readiness: Readiness, spool: Spool) -> Router {
     let guard = axum::middleware::from_fn_with_state(state.config.clone(), guard::guard);
     let prefix = state.config.console_url.as_ref().map_or("", |url| url.path().trim_end_matches('/')).to_owned();
-    let routes = api::router(state, (metrics.clone(), readiness.clone(), spool.clone()))
+    let measured = (metrics.clone(), state.alerts.clone());
+    let routes = api::router(state, (metrics, readiness.clone(), spool.clone()))
         .merge(console::router(&prefix))
-        .route("/metrics", get(health::metrics).with_state(metrics))
+        .route("/metrics", get(health::metrics).with_state(measured))
         .layer(guard)
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(health::ready).with_state((readiness, spool)));

@@ -1,156 +1,158 @@
-//! Alerts: one catalogue of rules, evaluated here or exported for Grafana and Prometheus.
+//! Alerts: judged once, from ClickHouse, and then delivered from here or forwarded by Grafana and Prometheus.
 //!
 //! ```text
-//! catalogue + settings -> evaluator -> judge -> incidents -> notifier -> message -> slack
-//!                      '-> export -> Grafana provisioning, Prometheus rules
+//! store -> evaluator -> judge -> ledger -> delivery -> Slack, PagerDuty, a webhook
+//!                                      '-> gauges -> the rules that `export` writes
 //! ```
 
-mod catalogue;
+mod delivery;
+mod desk;
 mod evaluator;
 pub mod export;
-mod incidents;
-mod judge;
-mod liveness;
-mod message;
-mod notifier;
+mod file;
+mod gauges;
+pub mod incident;
+pub mod judge;
+mod ledger;
+mod links;
+mod receipt;
 mod runbooks;
-mod scope;
-mod settings;
-mod slack;
+mod silence;
+pub mod verdict;
+mod view;
+mod words;
 
-use std::path::PathBuf;
+use std::cmp::Reverse;
 use std::sync::Arc;
+use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use tokio::sync::{Mutex, watch};
+use jiff::Timestamp;
+use prometheus::IntCounterVec;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use self::delivery::Outbox;
+pub use self::delivery::send_test;
+use self::desk::Desk;
 use self::evaluator::Evaluator;
-use self::incidents::{Incident, Incidents};
-use self::judge::Subject;
-use self::liveness::Liveness;
-use self::notifier::Notifier;
-pub use self::notifier::send_test;
+use self::incident::Incident;
+use self::ledger::{Ledger, REMEMBERED};
 pub use self::runbooks::{runbooks_html, runbooks_markdown};
-pub use self::settings::Settings;
-use self::slack::Slack;
+pub use self::silence::Silence;
+pub use self::view::{Firing, IncidentView};
+use crate::config::Config;
 use crate::metrics::Metrics;
-use crate::store::Store;
+use crate::store::alerting::{RecordFilter, RecordKind};
+use crate::store::read::{Bounded, Scope};
+use crate::store::{self, Store};
 
-/// What the built-in evaluator needs.
-pub struct Context {
-    /// Thresholds and mutes.
-    pub settings: Settings,
-    /// Where calls are read from.
-    pub store: Store,
-    /// Where the collector's own health is read from.
-    pub metrics: Arc<Metrics>,
-    /// The folder that keeps open incidents across a restart.
-    pub data_dir: PathBuf,
-    /// Without one, alerts show only in the console and the log.
-    pub slack_webhook: Option<String>,
-    /// The base of the links in a message.
-    pub console_url: Url,
-}
+/// How long a write through the API waits for ClickHouse, before it is left to the evaluator.
+const SHARE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// A rule that is tripped now.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Firing {
-    /// The rule's name, which is also its anchor in the runbooks.
-    pub rule: String,
-    /// Empty for a rule about the collector.
-    pub app: String,
-    /// Empty where the app sets none.
-    pub environment: String,
-    /// Empty for a rule about a whole app or the collector.
-    pub tool: String,
-    /// The measured figure against its threshold.
-    pub summary: String,
-    /// When the incident began.
-    #[schemars(with = "String")]
-    pub since: jiff::Timestamp,
-}
-
-/// A handle on the running evaluator.
+/// A handle on the running alerts.
 #[derive(Clone)]
 pub struct Alerts {
-    incidents: watch::Sender<Incidents>,
-    /// Locked from a change until it is on disk, so that an older state never overwrites a newer one.
-    file: Arc<Mutex<PathBuf>>,
-    slack_is_on: bool,
+    desk: Arc<Desk>,
+    deliveries: IntCounterVec,
 }
 
 impl Alerts {
-    /// Starts evaluating in the background until `shutdown`.
-    pub fn start(context: Context, shutdown: CancellationToken) -> anyhow::Result<Self> {
-        let Context { settings, store, metrics, data_dir, slack_webhook, console_url } = context;
-        let slack = slack_webhook.as_deref().filter(|url| !url.trim().is_empty()).map(Slack::new).transpose()?;
-        let liveness = Liveness::new(&data_dir, &settings, shutdown.clone())?;
-        let file = data_dir.join("alerts.json");
-        let incidents = watch::Sender::new(Incidents::load(&file)?);
-        let alerts = Self { incidents, file: Arc::new(Mutex::new(file)), slack_is_on: slack.is_some() };
-        if let Some(slack) = slack {
-            tracing::info!("alerts go to Slack");
-            tokio::spawn(
-                Notifier { alerts: alerts.clone(), slack, store: store.clone(), console_url }.run(shutdown.clone()),
-            );
-        } else {
+    /// Starts judging and delivering, in tasks that end only at `shutdown` or by a panic.
+    pub fn start(
+        config: &Config,
+        console: Url,
+        store: Store,
+        metrics: Arc<Metrics>,
+        shutdown: &CancellationToken,
+    ) -> anyhow::Result<(Self, JoinSet<()>)> {
+        let (file, destinations) = (config.data_dir.join("alerts.json"), config.destinations()?);
+        let desk = Arc::new(Desk::open(file, config.alerts.clone(), destinations, config.known(), console, store)?);
+        let (deliveries, mut tasks) = (gauges::delivery_counter()?, JoinSet::new());
+        for destination in &desk.destinations {
+            tracing::info!(destination = destination.name, "alerts go there");
+            tasks.spawn(Outbox::new(desk.clone(), destination.clone(), &deliveries)?.run(shutdown.clone()));
+        }
+        if desk.destinations.is_empty() {
             tracing::info!("Slack is off: alerts show in the console and this log; set --slack-webhook to turn it on");
         }
-        let evaluator = Evaluator::new(alerts.clone(), settings, store, metrics);
-        tokio::spawn(shutdown.run_until_cancelled_owned(evaluator.run(liveness)));
-        Ok(alerts)
+        tasks.spawn(Evaluator::new(desk.clone(), metrics, &config.data_dir)?.run(shutdown.clone()));
+        Ok((Self { desk, deliveries }, tasks))
     }
 
-    /// Every rule that is tripped now, oldest incident first.
+    /// The verdicts as metrics, in Prometheus's text format.
+    pub fn metrics(&self) -> prometheus::Result<String> {
+        gauges::render(&self.desk, &self.deliveries, Timestamp::now())
+    }
+
+    /// Every rule that is tripped now and not silenced, those of the longest known tools first.
     pub fn firing(&self) -> Vec<Firing> {
-        let mut firing = Vec::new();
-        for incident in self.incidents.borrow().open().filter(|incident| incident.quiet_since.is_none()) {
-            for (rule, summary) in &incident.rules {
-                let Subject { app, environment, tool } = incident.subject.clone();
-                let (rule, summary) = (rule.name().to_owned(), summary.clone());
-                firing.push(Firing { rule, app, environment, tool, summary, since: incident.since });
-            }
-        }
-        firing
+        self.desk.read(|ledger| {
+            let mut incidents = Vec::from_iter(ledger.firing(Timestamp::now()));
+            incidents.sort_by_key(|incident| self.desk.rank(incident));
+            incidents.into_iter().flat_map(Firing::all).collect()
+        })
     }
 
-    fn is_open(&self, subject: &Subject) -> bool {
-        self.incidents.borrow().open().any(|incident| incident.subject == *subject)
+    /// The incidents that were open at some time in the scope's range: the open ones, then the others, newest first.
+    /// The last two days need no ClickHouse.
+    pub async fn incidents(&self, scope: &Scope, limit: usize) -> Result<Bounded<IncidentView>, store::Error> {
+        let now = Timestamp::now();
+        let Scope { app, environment, tool, since, until, .. } = scope.clone();
+        let subject = crate::rules::Subject { app, environment, tool };
+        let filter = RecordFilter { kinds: &[RecordKind::Incident], subject, since, until, limit: limit + 1 };
+        let mut ledger = self.desk.read(Ledger::clone);
+        if since < now - REMEMBERED {
+            ledger.merge(&self.desk.store.records(&filter).await?);
+        }
+        let is_chosen = |it: &&Incident| {
+            let names = [
+                (&scope.app, &it.subject.app),
+                (&scope.environment, &it.subject.environment),
+                (&scope.tool, &it.subject.tool),
+            ];
+            names.iter().all(|(wanted, name)| wanted.is_empty() || wanted == name)
+                && it.ended.is_none_or(|end| end.at >= since)
+                && until.is_none_or(|until| it.since < until)
+        };
+        let mut chosen = Vec::from_iter(ledger.incidents.iter().filter(is_chosen));
+        chosen.sort_by_key(|it| (it.ended.map(|_| Reverse(it.since)), self.desk.rank(it)));
+        let items = chosen.iter().take(limit).map(|incident| IncidentView::of(incident, &ledger, now)).collect();
+        Ok(Bounded { items, truncated: chosen.len() > limit })
     }
 
-    async fn next_due(&self) -> Incident {
-        let mut changes = self.incidents.subscribe();
-        loop {
-            if let Some(incident) = changes.borrow_and_update().next_due() {
-                return incident.clone();
-            }
-            // Cannot fail: `self` holds the sender.
-            changes.changed().await.ok();
-        }
+    /// This collector's destinations, each with the cause if its last message failed.
+    pub fn destinations(&self) -> Vec<(String, Option<String>)> {
+        let error = |name| self.desk.standing.borrow().failing.get(name).map(|failing| failing.error.clone());
+        self.desk.destinations.iter().map(|it| (it.name.clone(), error(&it.name))).collect()
     }
 
-    /// Changes the incidents and stores them. A full disk must not silence alerts, so a failure to store is only logged.
-    async fn change(&self, change: impl FnOnce(&mut Incidents)) {
-        let file = self.file.lock().await;
-        let mut next = self.incidents.borrow().clone();
-        change(&mut next);
-        if !self.slack_is_on {
-            next.forget_closed();
-        }
-        if next == *self.incidents.borrow() {
+    /// The silences that have not run out, the soonest to do so first.
+    pub fn silences(&self) -> Vec<Silence> {
+        let lasts = |silence: &&Silence| silence.lasts_until(Timestamp::now());
+        let mut silences = self.desk.read(|ledger| Vec::from_iter(ledger.silences.iter().filter(lasts).cloned()));
+        silences.sort_by_key(|silence| silence.until);
+        silences
+    }
+
+    /// Takes in what other collectors have just written, if ClickHouse answers soon.
+    pub async fn catch_up(&self) {
+        if self.desk.standing.borrow().is_cut_off {
             return;
         }
-        let (copy, path) = (next.clone(), file.clone());
-        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || copy.save(&path)).await {
-            tracing::warn!(path = %file.display(), "cannot store the alert state, so a restart may repeat a message: {error:#}");
+        let read = self.desk.store.changed_records(Timestamp::now() - Duration::from_secs(300));
+        if let Ok(Ok(records)) = tokio::time::timeout(SHARE_TIMEOUT, read).await {
+            self.desk.change(|ledger| ledger.merge(&records)).await;
         }
-        self.incidents.send_replace(next);
     }
-}
 
-fn web_url(text: &str) -> Option<Url> {
-    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    /// Makes or changes a silence. It holds here at once; the answer says whether ClickHouse has it for the others.
+    pub async fn put_silence(&self, silence: Silence) -> bool {
+        let put = |ledger: &mut Ledger| {
+            ledger.silences.put(silence, Timestamp::now());
+            true
+        };
+        self.desk.change(put).await;
+        matches!(tokio::time::timeout(SHARE_TIMEOUT, self.desk.share()).await, Ok(Ok(())))
+    }
 }

@@ -31,7 +31,10 @@ enum Target {
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let config = args.config.load_logging("warn")?;
     let files = match args.target {
-        Target::Grafana => export::grafana(&config.alerts, config.console_url.as_ref())?,
+        Target::Grafana => {
+            let is_https = config.clickhouse.connection()?.is_some_and(|(address, _)| address.is_https());
+            export::grafana(&config.alerts, config.console_url.as_ref(), is_https)?
+        }
         Target::Prometheus => {
             export::prometheus(&config.alerts, &listener_url(config.console_url.as_ref(), config.admin_addr)?)?
         }

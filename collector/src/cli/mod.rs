@@ -16,6 +16,7 @@ mod preflight;
 mod replay;
 mod serve;
 mod settings;
+mod silence;
 mod sourcemaps;
 mod sql;
 
@@ -62,8 +63,10 @@ enum Command {
     /// Write Grafana dashboards and alerts, or Prometheus rules
     #[command(mut_args = showing(&["admin_addr", "clickhouse_url"]))]
     Export(export::Args),
-    /// Try the route to Slack
+    /// Try the way to Slack, PagerDuty or a webhook
     Alert(alert::Args),
+    /// Keep an app or a tool from paging for a time
+    Silence(silence::Args),
     /// Manage the source maps that stacks are resolved through
     Sourcemaps(sourcemaps::Args),
     /// Find faults in a file of tool descriptors
@@ -104,6 +107,7 @@ fn run() -> anyhow::Result<ExitCode> {
             Command::Replay(args) => replay::run(args).await,
             Command::Export(args) => export::run(args).await,
             Command::Alert(args) => alert::run(args).await,
+            Command::Silence(args) => silence::run(args).await,
             Command::Sourcemaps(args) => sourcemaps::run(args).await,
             Command::Lint(args) => lint::run(args).await,
             Command::Check(args) => check::run(args).await,

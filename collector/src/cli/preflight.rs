@@ -13,6 +13,7 @@ use crate::store::Store;
 
 pub(super) async fn check(config: &Config) -> anyhow::Result<()> {
     config.check_listeners()?;
+    config.destinations()?;
     for (key, address) in [("ingest_addr", config.ingest_addr), ("admin_addr", config.admin_addr)] {
         match TcpListener::bind(address) {
             // Settings are usually checked while the collector that they are for still runs.

@@ -1,6 +1,8 @@
 //! The settings: their keys, defaults and checks.
 
+mod alerts;
 mod apps;
+mod destinations;
 mod file;
 mod listeners;
 mod secret;
@@ -16,14 +18,16 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use alerts::AlertSettings;
 pub use apps::{App, DEFAULT_DEADLINE_DEVICES};
+pub use destinations::{Destination, DestinationSettings, SLACK_WEBHOOK_NAME, Service};
 pub use file::read_text;
 pub use listeners::{AdminAuth, listener_url};
 pub use secret::Secret;
 pub use sections::{ClickHouse, Limits, SpoolSettings, Telemetry};
 pub use typed::{expand_home, listen_address, refuse_placeholder};
 
-use crate::{alerts, engine, metrics, store};
+use crate::{engine, metrics, store};
 
 /// Everything that can be set. Each field is a key of the TOML file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -45,7 +49,7 @@ pub struct Config {
     pub console_url: Option<Url>,
     /// The address at which pages reach the public listener, for the script tag.
     pub ingest_url: Option<Url>,
-    /// Turns on the built-in Slack alerts.
+    /// One Slack destination that takes every alert.
     pub slack_webhook: Option<Secret>,
     /// Proxies whose `X-Forwarded-For` is believed.
     #[serde(deserialize_with = "typed::networks")]
@@ -70,7 +74,10 @@ pub struct Config {
     /// The apps that may send spans. With none, any may.
     pub apps: BTreeMap<String, App>,
     /// Alert thresholds and mutes.
-    pub alerts: alerts::Settings,
+    pub alerts: AlertSettings,
+    /// Where alerts are sent, besides `slack_webhook`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub destinations: Vec<DestinationSettings>,
 }
 
 impl Default for Config {
@@ -94,7 +101,8 @@ impl Default for Config {
             past_alerts: false,
             telemetry: Telemetry::default(),
             apps: BTreeMap::new(),
-            alerts: alerts::Settings::default(),
+            alerts: AlertSettings::default(),
+            destinations: Vec::new(),
         }
     }
 }
@@ -114,6 +122,11 @@ impl Config {
     pub fn known(&self) -> BTreeMap<String, metrics::Known> {
         let known = |app: &App| metrics::Known { tools: app.tools.clone(), environments: app.environments.clone() };
         self.apps.iter().map(|(name, app)| (name.clone(), known(app))).collect()
+    }
+
+    /// Every destination, with its secrets read from the environment.
+    pub fn destinations(&self) -> anyhow::Result<Vec<Destination>> {
+        destinations::resolve(&self.destinations, self.slack_webhook.as_ref(), |name| std::env::var(name).ok())
     }
 
     /// Refuses settings that cannot work.
@@ -146,6 +159,8 @@ impl Config {
         ] {
             ensure!(url.as_ref().is_none_or(is_web), "{key} must begin with http:// or https://");
         }
-        self.alerts.validate(&Vec::from_iter(self.apps.keys().map(String::as_str)))
+        let apps = Vec::from_iter(self.apps.keys().map(String::as_str));
+        destinations::validate(&self.destinations, self.slack_webhook.is_some(), &apps)?;
+        self.alerts.validate(&apps)
     }
 }

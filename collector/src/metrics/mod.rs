@@ -35,6 +35,10 @@ pub struct Health {
     pub spool_oldest_age_seconds: f64,
     /// Spans set aside, or refused for want of room, since the start.
     pub spans_lost: u64,
+    /// Those among them that were damaged in the spool.
+    pub spans_damaged: u64,
+    /// Spans that it has put into ClickHouse since the start.
+    pub spans_stored: u64,
 }
 
 /// Every metric of one collector.
@@ -200,6 +204,8 @@ impl Metrics {
         Health {
             spool_oldest_age_seconds: self.spool.oldest_age_seconds(),
             spans_lost: LOSSES.into_iter().map(|reason| self.drops(reason.into()).get()).sum(),
+            spans_damaged: self.drops(DropReason::CorruptRecord.into()).get(),
+            spans_stored: self.stored.get(),
         }
     }
 

@@ -41,7 +41,7 @@ impl FromStr for Address {
 
 impl Address {
     pub(super) fn client(&self) -> anyhow::Result<Client> {
-        let client = if self.server.scheme() == "https" {
+        let client = if self.is_https() {
             let provider = rustls::crypto::CryptoProvider::get_default().context("no TLS provider is installed")?;
             let tls = hyper_rustls::HttpsConnectorBuilder::new()
                 .with_provider_and_native_roots(provider.clone())
@@ -64,6 +64,11 @@ impl Address {
             .with_password(&self.password)
             .with_database(&self.database)
             .with_compression(Compression::None))
+    }
+
+    /// Whether the server is reached over TLS.
+    pub fn is_https(&self) -> bool {
+        self.server.scheme() == "https"
     }
 
     /// Whether the server is on this machine, where compression and kept connections save nothing.

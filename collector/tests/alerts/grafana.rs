@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::files::repository;
-use crate::services::{exported, grafana_rules, list, read};
+use crate::services::{RULES, exported, grafana_rules, list, read};
 use crate::support::client;
 
 pub(crate) fn dashboards() -> Vec<Value> {
@@ -49,11 +49,8 @@ fn needs_conformance_every_file_fits_grafanas_schemas() {
     let root = repository().join("dashboards");
     for mut rule in grafana_rules(&root) {
         (rule["folderUID"], rule["ruleGroup"], rule["orgID"]) = (json!("toolwatch"), json!("toolwatch"), json!(1));
-        // The API takes nanoseconds, and its schema is older than the count of evaluations.
-        let hold = humantime::parse_duration(rule["keepFiringFor"].as_str().unwrap()).unwrap();
-        rule["keepFiringFor"] = json!(hold.as_nanos());
-        let evaluations = rule.as_object_mut().unwrap().remove("missing_series_evals_to_resolve");
-        assert_eq!(evaluations, Some(json!(hold.as_secs() / 10 + 1)));
+        // The schema is older than the count of evaluations.
+        rule.as_object_mut().unwrap().remove("missing_series_evals_to_resolve");
         check("alerting", "Rule", &rule);
         for query in list(&rule["data"]) {
             let (file, definition) = if query["datasourceUid"] == "__expr__" {
@@ -91,17 +88,25 @@ fn everything_that_a_file_refers_to_exists() {
         let point = list(&slack["contactPoints"]).iter().find(|point| point["name"] == *receiver).unwrap();
         let is_escalation = rule["uid"].as_str().unwrap().ends_with("-escalation");
         assert_eq!(point["receivers"][0]["disableResolveMessage"], is_escalation);
-        assert_eq!(rule["noDataState"], "OK");
+        let has_fixed_text = !rule["annotations"].to_string().contains("{{");
+        assert_eq!(rule["execErrState"], if has_fixed_text { "Alerting" } else { "KeepLast" });
         assert!(list(&rule["data"]).iter().any(|query| query["refId"] == rule["condition"]));
         assert!(uids.contains(rule["data"][0]["datasourceUid"].as_str().unwrap()));
     }
 }
 
 #[test]
-fn a_configured_console_is_linked_and_a_rule_that_is_off_is_deleted() {
-    let export = exported("console_url = 'https://watch.example/$x/'\n[alerts.rules.app_silent]\nenabled = false");
+fn the_console_and_an_https_clickhouse_are_written_in_and_a_rule_that_is_off_is_deleted() {
+    let config = "console_url = 'https://watch.example/$x/'\nclickhouse.url = 'https://db.example'\nalerts.escalate_after = 'never'";
+    let export = exported(config);
+    let is_secure = |root: &Path| {
+        read(root.join("grafana/provisioning/datasources/toolwatch.yaml"))["datasources"][1]["jsonData"]["secure"]
+            == true
+    };
+    assert!(is_secure(export.path()) && !is_secure(&repository().join("dashboards")));
+    assert!(!read(export.path().join(RULES)).to_string().contains("Escalation"));
     let file = read(export.path().join("grafana/provisioning/alerting/toolwatch-rules.yaml"));
-    assert_eq!(file["deleteRules"], json!([{ "orgId": 1, "uid": "toolwatch-app" }]));
+    assert_eq!(list(&file["deleteRules"]).len(), 2);
     assert_eq!(file["groups"][0]["rules"][0]["labels"]["console_url"], "https://watch.example/$$x");
 }
 

@@ -33,10 +33,15 @@ pub(crate) fn rules(export: &Path) -> Value {
         assert_eq!(threshold["conditions"][0]["evaluator"], json!({ "type": "gt", "params": [0] }));
         let mut labels = rule["labels"].clone();
         labels["grafana_folder"] = json!("Toolwatch");
+        let names = Vec::from_iter(labels.as_object().unwrap().keys().map(String::as_str));
+        // `KeepLast` leaves the alerts as they are while the query has no data.
+        assert_eq!(rule["noDataState"], "KeepLast");
+        let firing = record(&threshold["expression"]);
+        let kept = format!("max without (alertname, alertstate, {}) (ALERTS{{alertname='{name}'}})", names.join(", "));
+        let hold = rule["missing_series_evals_to_resolve"].as_u64().map_or(0, |count| (count - 1) * 10);
         rules.push(json!({
             "alert": name,
-            "keep_firing_for": rule["keepFiringFor"],
-            "expr": format!("{} > 0", record(&threshold["expression"])),
+            "expr": format!("max without () (max_over_time({firing}[{hold}s1ms]) > 0) or {kept} unless on () {firing}"),
             "labels": labels,
             "annotations": annotations,
         }));

@@ -16,6 +16,7 @@ type Results = BTreeMap<String, Vec<Value>>;
 fn expand(sql: &str, chosen: &[(&str, &str)]) -> String {
     let sql = sql
         .replace("$__timeFilter(time)", "time >= now() - INTERVAL 6 HOUR AND time <= now() + 1")
+        .replace("$__interval_s", "180")
         .replace("$__timeInterval(time)", "toStartOfInterval(toDateTime(time), INTERVAL 180 second)");
     let variable = regex::Regex::new(r"\$\{(\w+):percentencode\}").unwrap();
     let sql = variable.replace_all(&sql, |found: &regex::Captures| {
@@ -115,7 +116,7 @@ fn send_known_traffic(collector: &Collector) -> String {
 
 #[test]
 fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
-    let collector = Collector::start("");
+    let collector = Collector::start_embedded("");
     let trace = send_known_traffic(&collector);
     let data = collector.dir.path().join("data");
     let shop = run_sql(&data, &[("app", "shop"), ("environment", "production"), ("trace", &trace)]);
@@ -193,7 +194,7 @@ fn every_panel_works_on_the_demos_data() {
         "--data-dir",
     ]);
     let _demo = Process::spawn(demo.arg(export.path()), &export.path().join("demo.log"));
-    let prometheus = Service::prometheus(export.path(), &admin, &[]);
+    let prometheus = Service::prometheus(export.path(), &[&admin], &[]);
     let value = |expression: &str| prometheus.query(expression).first().map(|(_, value)| *value);
     let live_calls = eventually("live calls to be stored", || {
         value("sum(toolwatch_tool_calls_total) and on () rate(toolwatch_insert_duration_seconds_count[1m]) > 0")

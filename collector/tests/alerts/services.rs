@@ -70,25 +70,22 @@ impl Service {
         service
     }
 
-    /// Alertmanager with the config in `folder`, but for a shorter wait between messages about one group.
+    /// Alertmanager with the config in `folder`.
     pub(crate) fn alertmanager(folder: &Path, webhook: &str) -> Self {
-        let mut config = read(folder.join("alertmanager.yml"));
-        config["route"]["routes"][0]["group_interval"] = json!("1s");
-        std::fs::write(folder.join("alertmanager.yml"), config.to_string()).unwrap();
         std::fs::write(folder.join("slack-webhook"), webhook).unwrap();
         let program = which::which("prometheus-alertmanager").unwrap_or_else(|_| "alertmanager".into());
         let arguments = ["--config.file=alertmanager.yml", "--storage.path=silences", "--cluster.listen-address="];
         Self::start(Command::new(program).args(arguments), folder)
     }
 
-    /// Prometheus with the rules of both exports, once it has scraped the collector at `admin`.
-    pub(crate) fn prometheus(export: &Path, admin: &str, alertmanagers: &[Self]) -> Self {
-        let targets = |address: &str| json!([{ "targets": [address.trim_start_matches("http://")] }]);
+    /// Prometheus with the rules of both exports, once it has scraped the collectors at `admins`.
+    pub(crate) fn prometheus(export: &Path, admins: &[&str], alertmanagers: &[Self]) -> Self {
+        let targets = |address: &str| json!({ "targets": [address.trim_start_matches("http://")] });
         let config = json!({
-            "global": { "scrape_interval": "1s" },
+            "global": { "scrape_interval": "5s" },
             "rule_files": BOTH,
-            "scrape_configs": [{ "job_name": "toolwatch", "static_configs": targets(admin) }],
-            "alerting": { "alertmanagers": Vec::from_iter(alertmanagers.iter().map(|it| json!({ "static_configs": targets(&it.address) }))) },
+            "scrape_configs": [{ "job_name": "toolwatch", "static_configs": Vec::from_iter(admins.iter().copied().map(targets)) }],
+            "alerting": { "alertmanagers": Vec::from_iter(alertmanagers.iter().map(|it| json!({ "static_configs": [targets(&it.address)] }))) },
         });
         std::fs::write(export.join("prometheus.yml"), config.to_string()).unwrap();
         let service = Self::start(

@@ -65,6 +65,8 @@ fn every_metric_counts_what_it_says_and_the_page_passes_promtool() {
     assert!(check.status.success(), "{check:?}");
 
     let mut names: Vec<_> = page.lines().filter(|line| line.starts_with("toolwatch_")).map(without_values).collect();
+    // These come and go with the judge's passes, and the tests of alerts pin them.
+    names.retain(|name| !name.starts_with("toolwatch_incident") && name != "toolwatch_judge_up");
     names.sort();
     names.dedup();
     insta::assert_snapshot!("metric_names", names.join("\n"));

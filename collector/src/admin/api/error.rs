@@ -14,7 +14,7 @@ use crate::store;
 /// What every handler returns.
 pub(super) type Answer<T> = Result<Json<T>, ApiError>;
 
-/// Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer.
+/// Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer.
 #[derive(Serialize, JsonSchema)]
 struct Failure {
     error: String,
@@ -24,6 +24,10 @@ struct Failure {
 pub(super) enum ApiError {
     #[error("{0}")]
     BadRequest(String),
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("send the body as JSON, with Content-Type: application/json")]
+    NotJson,
     #[error("{0}")]
     NotFound(String),
     #[error("{0}")]
@@ -38,6 +42,8 @@ impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = match self {
             Self::BadRequest(_) => StatusCode::BAD_REQUEST,
+            Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::NotJson => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Store(_) => StatusCode::SERVICE_UNAVAILABLE,

@@ -12,10 +12,12 @@ mod errors;
 mod filters;
 mod find;
 mod findings;
+mod incidents;
 mod openapi;
 mod overview;
 mod params;
 mod releases;
+mod silences;
 mod source_maps;
 mod spans;
 mod stack;
@@ -23,9 +25,10 @@ mod status;
 mod tool;
 mod tools;
 mod versions;
+mod write;
 
 use aide::axum::ApiRouter;
-use aide::axum::routing::{get_with, put_with};
+use aide::axum::routing::{delete_with, get_with, post_with, put_with};
 use aide::transform::TransformOperation;
 use axum::extract::{self, DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, header};
@@ -51,7 +54,11 @@ fn routes() -> ApiRouter<State> {
         .api_route("/findings", get_with(tools::findings, named("list_findings", "Faults that no error reports")))
         .api_route("/series", get_with(overview::series, named("get_series", "Outcomes and latency over time")))
         .api_route("/visits", get_with(overview::visits, named("count_visits", "Visits, by how far they came")))
-        .api_route("/alerts", get_with(overview::alerts, named("list_alerts", "The alerts that are firing")))
+        .api_route("/alerts", get_with(incidents::alerts, named("list_alerts", "The alerts that are firing")))
+        .api_route("/incidents", get_with(incidents::list, named("list_incidents", "Incidents and their deliveries")))
+        .api_route("/silences", get_with(silences::list, named("list_silences", "The silences in force")))
+        .api_route("/silences", post_with(silences::create, named("create_silence", "Silence an app or a tool")))
+        .api_route("/silences/{id}", delete_with(silences::end, named("end_silence", "End a silence now")))
         .api_route("/apps", get_with(overview::apps, named("list_apps", "Apps, and how a page connects")))
         .api_route("/choices", get_with(overview::choices, named("list_choices", "The values that filters can take")))
         .api_route("/status", get_with(status::status, named("get_status", "Storage and refusals, without ClickHouse")))

@@ -9,7 +9,6 @@ use super::filters::{AppFilters, Filtered};
 use super::params::Params;
 use super::status::Connection;
 use crate::admin::state::State;
-use crate::alerts::Firing;
 use crate::store::read::{Choices, KnownApp, Point, Visits};
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,15 +43,6 @@ pub(super) async fn choices(
     Filtered(scope, _): Filtered,
 ) -> Answer<Choices> {
     Ok(Json(state.store.choices(&scope).await?))
-}
-
-#[derive(Serialize, JsonSchema)]
-pub(super) struct AlertList {
-    alerts: Vec<Firing>,
-}
-
-pub(super) async fn alerts(extract::State(state): extract::State<State>) -> Answer<AlertList> {
-    Ok(Json(AlertList { alerts: state.alerts.firing() }))
 }
 
 /// The apps that have sent data, and what a page needs in order to send some.

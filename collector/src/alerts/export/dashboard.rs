@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::File;
+use super::file::File;
 
 const DESCRIPTIONS: [(&str, &str); 5] = [
     ("fleet", include_str!("dashboards/fleet.yaml")),

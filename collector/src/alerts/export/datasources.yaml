@@ -15,6 +15,7 @@ datasources:
     access: proxy
     jsonData:
       protocol: http
+      secure: false
       host: ${TOOLWATCH_CLICKHOUSE_HOST}
       port: ${TOOLWATCH_CLICKHOUSE_PORT}
       defaultDatabase: ${TOOLWATCH_CLICKHOUSE_DATABASE}

@@ -2,41 +2,38 @@
 //!
 //! Grafana always groups by a rule's title when the rule names its own contact point, and the alternative,
 //! provisioning a policy, would replace the user's whole routing tree. So that one incident is one message,
-//! all of the catalogue's rules about a tool share one Grafana rule, as do those about an app and the collector.
-//! In it, each of them is a query of its own name. A second Grafana rule announces an outage in an old warning.
+//! one Grafana rule forwards all verdicts about tools, one those about apps, and one watches the collectors.
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use strum::IntoEnumIterator;
 use url::Url;
 
+use super::annotations::annotations;
 use super::dashboard::{self, PROMETHEUS};
-use super::promql::{self, group, quote, with_label};
-use super::{CALLS_PATH, File, LEADING, SLACK_TEMPLATE, escalate_after, link_base};
-use crate::alerts::Settings;
-use crate::alerts::catalogue::{Level, Rule, URGENT};
+use super::file::{File, SLACK_TEMPLATE};
+use super::promql::{self, Breach, JUDGING, group, subjects, with_label};
+use crate::alerts::links::base;
+use crate::config::AlertSettings;
+use crate::rules::Level;
 
 const CONTACT_POINT: &str = "toolwatch-slack";
-/// Sends no "resolved", which is the incident's to send.
+/// Says nothing when an alert ends, which is the incident's to do.
 const ESCALATION_POINT: &str = "toolwatch-slack-escalation";
-
-/// The seconds between evaluations.
-const INTERVAL: u64 = 10;
+const ESCALATIONS: [&str; 2] = ["toolwatch-tool-escalation", "toolwatch-collector-escalation"];
 
 /// The files of `toolwatch export grafana`. With no `console_url`, links use Grafana's `TOOLWATCH_CONSOLE_URL`.
-pub fn grafana(settings: &Settings, console_url: Option<&Url>) -> Result<Vec<File>> {
+pub fn grafana(settings: &AlertSettings, console_url: Option<&Url>, is_clickhouse_https: bool) -> Result<Vec<File>> {
     // Grafana expands `$` in labels and contact settings, and nowhere else that is used here.
-    let console_url =
-        console_url.map_or("${TOOLWATCH_CONSOLE_URL}".to_owned(), |url| link_base(url).replace('$', "$$"));
-    let plans = Level::iter().flat_map(|level| [incident(settings, level), escalation(settings, level)]).flatten();
-    let rules: Vec<_> = plans.map(|plan| alert_rule(settings, &plan, &console_url)).collect();
+    let console_url = console_url.map_or("${TOOLWATCH_CONSOLE_URL}".to_owned(), |url| base(url).replace('$', "$$"));
+    let mut rules = alert_rules(settings);
+    rules.iter_mut().for_each(|rule| rule["labels"]["console_url"] = json!(console_url));
     // A provisioned rule outlives its entry in the file, so one that is turned off has to be deleted by name.
-    let uids = Level::iter().map(uid).chain([Level::Tool, Level::Collector].map(escalation_uid));
-    let unused = uids.filter(|uid| rules.iter().all(|rule| rule["uid"] != *uid));
-    let deleted: Vec<_> = unused.map(|uid| json!({ "orgId": 1, "uid": uid })).collect();
-    let group = json!({ "orgId": 1, "name": "toolwatch", "folder": "Toolwatch", "interval": format!("{INTERVAL}s"), "rules": rules });
+    let unused = ESCALATIONS.iter().filter(|uid| rules.iter().all(|rule| rule["uid"] != **uid));
+    let deleted = Vec::from_iter(unused.map(|uid| json!({ "orgId": 1, "uid": uid })));
+    let group = json!({ "orgId": 1, "name": "toolwatch", "folder": "Toolwatch", "interval": "10s", "rules": rules });
+    let sources = include_str!("datasources.yaml").replace("secure: false", &format!("secure: {is_clickhouse_https}"));
     let mut files = vec![
-        File::new("provisioning/datasources/toolwatch.yaml", include_str!("datasources.yaml")),
+        File::new("provisioning/datasources/toolwatch.yaml", &sources),
         File::new("provisioning/dashboards/toolwatch.yaml", include_str!("provider.yaml")),
         File::yaml(
             "provisioning/alerting/toolwatch-rules.yaml",
@@ -66,91 +63,94 @@ fn contact_points() -> Value {
     })
 }
 
-fn uid(level: Level) -> String {
-    format!("toolwatch-{}", <&str>::from(level))
-}
+fn alert_rules(settings: &AlertSettings) -> Vec<Value> {
+    let (of_tools, of_collector): (Vec<_>, Vec<_>) =
+        promql::breaches(settings).into_iter().partition(|breach| breach.rule.definition().kind.level() == Level::Tool);
+    let forwarded = |level| promql::forwarded(&format!("{}, ", promql::of_level(level)));
+    let tripping = |level, breaches: &[Breach]| {
+        subjects(std::iter::once(forwarded(level)).chain(breaches.iter().map(|breach| breach.expression.clone())))
+    };
+    // With no verdict to forward, a judge makes a zero and so ends the alerts. A missing judge makes no data.
+    let judged = |level, breaches| (tripping(level, breaches), format!("0 * count({JUDGING})"));
+    let always = |firing| (firing, "vector(0)".to_owned());
 
-fn escalation_uid(level: Level) -> String {
-    format!("{}-escalation", uid(level))
-}
-
-/// What sets one Grafana rule apart.
-struct Plan {
-    uid: String,
-    title: &'static str,
-    level: Level,
-    /// The rules that its message can show.
-    rules: Vec<Rule>,
-    /// The subjects that it fires for.
-    firing: String,
-    /// For how many seconds an alert outlasts its series.
-    hold: u64,
-    receiver: &'static str,
-    /// Whether it is the one rule that says so when Prometheus itself is away.
-    watches_prometheus: bool,
-}
-
-fn enabled(settings: &Settings, level: Level) -> impl Iterator<Item = Rule> {
-    Rule::iter().filter(move |rule| rule.definition().kind.level() == level && !settings.cells(*rule).is_empty())
-}
-
-fn incident(settings: &Settings, level: Level) -> Option<Plan> {
-    let rules: Vec<_> = enabled(settings, level).collect();
-    (!rules.is_empty()).then(|| Plan {
-        uid: uid(level),
-        title: match level {
-            Level::Tool => "Toolwatch tool down or degraded",
-            Level::App => "Toolwatch app silent",
-            Level::Collector => "Toolwatch collector down or unhealthy",
-        },
-        level,
-        firing: tripping(settings, level, &rules),
-        rules,
-        hold: settings.resolve_after.as_secs(),
-        receiver: CONTACT_POINT,
-        watches_prometheus: level == Level::Collector,
-    })
-}
-
-/// Fires as an outage begins, if its subject tripped only warnings `escalate_after` ago.
-///
-/// A query cannot see Grafana's alerts, so this looks at two moments of the past, each as costly as the present.
-fn escalation(settings: &Settings, level: Level) -> Option<Plan> {
-    let after = escalate_after(settings)?;
-    let (rules, warnings): (Vec<_>, Vec<_>) = enabled(settings, level).partition(|rule| rule.is_critical());
-    if rules.is_empty() || warnings.is_empty() {
-        return None;
+    let firing = always(tripping(Level::Collector, &of_collector));
+    let mut collector = rule("toolwatch-collector", "Toolwatch collector down or unhealthy", firing, &of_collector);
+    // No collector holds these rules for `resolve_after`, so Grafana does.
+    collector["missing_series_evals_to_resolve"] = json!(settings.resolve_after.as_secs().div_ceil(10) + 1);
+    let mut rules = vec![
+        rule("toolwatch-tool", "Toolwatch tool down or degraded", judged(Level::Tool, &of_tools), &of_tools),
+        rule("toolwatch-app", "Toolwatch app silent or refused", judged(Level::App, &[]), &[]),
+        collector,
+        prometheus_away(),
+    ];
+    let Some(after) = settings.escalate_after else { return rules };
+    let expressions = |breaches: &[Breach], is_critical| {
+        Vec::from_iter(
+            breaches.iter().filter(|it| it.rule.is_critical() == is_critical).map(|it| it.expression.clone()),
+        )
+    };
+    let firing = always(promql::tool_escalations(&expressions(&of_tools, true)));
+    let mut escalations = vec![rule(ESCALATIONS[0], "Toolwatch tool warning turned critical", firing, &of_tools)];
+    let [critical, warnings] = [true, false].map(|is_critical| expressions(&of_collector, is_critical));
+    if !critical.is_empty() {
+        let warned = subjects(warnings.into_iter().chain([forwarded(Level::Collector)]));
+        let firing = always(promql::collector_escalation(&subjects(critical), &warned, after.as_secs()));
+        escalations.push(rule(ESCALATIONS[1], "Toolwatch collector warning turned critical", firing, &of_collector));
     }
-    let (critical, warned) = (tripping(settings, level, &rules), tripping(settings, level, &warnings));
-    let ago = |now: &str, seconds: u64| format!("last_over_time({now}[{INTERVAL}s:{INTERVAL}s] offset {seconds}s)");
-    let (warned, critical_then, under_way) =
-        (ago(&warned, after), ago(&critical, after), ago(&critical, URGENT.into()));
-    Some(Plan {
-        uid: escalation_uid(level),
-        title: if level == Level::Tool {
-            "Toolwatch tool warning turned critical"
-        } else {
-            "Toolwatch collector warning turned critical"
-        },
-        level,
-        rules,
-        firing: format!("{critical}\nand {warned}\nunless {critical_then}\nunless {under_way}"),
-        hold: after,
-        receiver: ESCALATION_POINT,
-        watches_prometheus: false,
-    })
+    escalations.iter_mut().for_each(|rule| rule["notification_settings"]["receiver"] = json!(ESCALATION_POINT));
+    rules.extend(escalations);
+    rules
 }
 
 /// An alert's labels come from the query `firing` and stay the same through an incident, so Grafana has no update to
-/// send. What changes is read by the annotations from the rules' own queries, which have those labels and more.
-fn alert_rule(settings: &Settings, plan: &Plan, console_url: &str) -> Value {
-    let level = plan.level;
-    let mut data = vec![query("firing", &with_subject(&plan.firing, level))];
-    for &rule in &plan.rules {
-        // One query with no data would make the whole rule report no data, hence the `vector(0)`.
-        data.push(query(rule.name(), &format!("{}\nor on () vector(0)", with_subject(&breach(settings, rule), level))));
-    }
-    data.push(json!({
+/// send. What changes is read by the annotations from further queries, whose series have those labels and more.
+fn rule(uid: &str, title: &str, (firing, otherwise): (String, String), breaches: &[Breach]) -> Value {
+    let mut details = Vec::from_iter(breaches.chunk_by(|a, b| a.rule == b.rule).map(|cells| {
+        let name = cells[0].rule.name();
+        let worded = Vec::from_iter(cells.iter().map(|cell| with_label(&cell.expression, "format", &cell.format)));
+        (name, with_label(&worded.join("\nor\n"), "rule", name))
+    }));
+    details.push(("details", promql::details()));
+
+    // A value without labels is a query that has nothing about this subject.
+    let values = || details.iter().map(|(name, _)| format!(r#"(index $values "{name}")"#));
+    let each = |template: &str| {
+        values()
+            .map(|value| {
+                format!("{{{{ if {value}.Labels }}}}{{{{ with {value} }}}}{template}{{{{ end }}}}{{{{ end }}}}")
+            })
+            .collect()
+    };
+    let worst = |template: &str| {
+        let branches =
+            values().map(|value| format!("if {value}.Labels }}}}{{{{ with {value} }}}}{template}{{{{ end }}}}"));
+        format!("{{{{ {}{{{{ end }}}}", Vec::from_iter(branches).join("{{ else "))
+    };
+    // One query with no data would make the whole rule report no data, hence the `vector(0)`.
+    let queries = details.iter().map(|(name, expression)| query(name, &with_subject(expression, "vector(0)")));
+    let queries = std::iter::once(query("firing", &with_subject(&firing, &otherwise))).chain(queries);
+    frame(uid, title, queries.collect(), &annotations(&each, &worst))
+}
+
+/// Grafana does not expand annotations when a query fails, so this is a rule of its own, in fixed words.
+fn prometheus_away() -> Value {
+    let summary = "Grafana cannot query Prometheus, so no Toolwatch alert can fire or end.";
+    let annotations = json!({ "summary": summary, "runbook_path": "/runbooks#collector_down" });
+    let mut rule = frame(
+        "toolwatch-prometheus",
+        "Toolwatch cannot reach Prometheus",
+        vec![query("firing", "vector(0)")],
+        &annotations,
+    );
+    (rule["execErrState"], rule["for"], rule["labels"]["about"]) =
+        (json!("Alerting"), json!("1m"), json!("Prometheus"));
+    rule
+}
+
+/// A rule that fires for each series of the query `firing` that is above zero.
+fn frame(uid: &str, title: &str, mut queries: Vec<Value>, annotations: &Value) -> Value {
+    queries.push(json!({
         "refId": "condition",
         "datasourceUid": "__expr__",
         "relativeTimeRange": { "from": 600, "to": 0 },
@@ -162,82 +162,30 @@ fn alert_rule(settings: &Settings, plan: &Plan, console_url: &str) -> Value {
             "conditions": [{ "evaluator": { "type": "gt", "params": [0] } }],
         },
     }));
-    let group_by = [&["grafana_folder", "alertname"], promql::labels(level)].concat();
     json!({
-        "uid": plan.uid,
-        "title": plan.title,
+        "uid": uid,
+        "title": title,
         "condition": "condition",
         "for": "0s",
-        // A subject that recovers leaves the result. The first key holds it if none is left, the second if others are.
-        "keepFiringFor": format!("{}s", plan.hold),
-        "missing_series_evals_to_resolve": plan.hold.div_ceil(INTERVAL) + 1,
-        "noDataState": "OK",
-        "execErrState": if plan.watches_prometheus { "Alerting" } else { "KeepLast" },
-        "labels": { "console_url": console_url },
-        "annotations": annotations(plan),
+        "noDataState": "KeepLast",
+        "execErrState": "KeepLast",
+        "labels": {},
+        "annotations": annotations,
         "notification_settings": {
-            "receiver": plan.receiver,
-            "group_by": group_by,
+            "receiver": CONTACT_POINT,
+            "group_by": ["grafana_folder", "alertname", "app", "env"],
             "group_wait": "5s",
-            "group_interval": "1m",
+            "group_interval": "5s",
             "repeat_interval": "120h",
         },
-        "data": data,
+        "data": queries,
     })
 }
 
-/// The subjects that trip one of `rules`.
-fn tripping(settings: &Settings, level: Level, rules: &[Rule]) -> String {
-    let cells = rules.iter().flat_map(|&rule| settings.cells(rule).into_iter().map(move |cell| (rule, cell)));
-    let breaches = Vec::from_iter(cells.map(|(rule, cell)| group(&promql::condition(rule, &cell))));
-    format!("group by ({}) {}", promql::labels(level).join(", "), group(&breaches.join("\nor\n")))
-}
-
-/// The figure of each subject that trips `rule`, labelled with the sentence for its own threshold.
-fn breach(settings: &Settings, rule: Rule) -> String {
-    let cells = settings.cells(rule).into_iter().map(|cell| {
-        with_label(&promql::explained_condition(rule, &cell), "summary", &rule.summary(cell.threshold).as_printf())
-    });
-    Vec::from_iter(cells).join("\nor\n")
-}
-
-/// Grafana shows an alert every series that has all of its labels. Without this one, an alert with no `env` would
+/// Grafana shows an alert every series that has all of its labels. Without `subject`, an alert with no `env` would
 /// take the figures of the same tool in any environment.
-fn with_subject(expression: &str, level: Level) -> String {
-    let names = Vec::from_iter(promql::labels(level).iter().map(|name| quote(name))).join(", ");
-    if names.is_empty() {
-        return expression.to_owned();
-    }
-    format!(r#"label_join({}, "subject", "/", {names})"#, group(expression))
-}
-
-/// A value without labels is a rule that is not tripped. After an evaluation error there are no values at all.
-fn annotations(plan: &Plan) -> Value {
-    let (level, rules) = (plan.level, &plan.rules);
-    let value = |rule: &Rule| format!(r#"(index $values "{}")"#, rule.name());
-    // The catalogue's order is by seriousness.
-    let of_worst = |template: &dyn Fn(&Rule) -> String| {
-        let branches = rules.iter().map(|rule| format!("if {}.Labels }}}}{}", value(rule), template(rule)));
-        format!("{{{{ {}{{{{ end }}}}", Vec::from_iter(branches).join("{{ else "))
-    };
-    let line = "{{ if .Labels }}{{ printf (index .Labels \"summary\") .Value }}\n{{ end }}";
-    let mut summary: String =
-        rules.iter().map(|rule| format!("{{{{ with {} }}}}{line}{{{{ end }}}}", value(rule))).collect();
-    if plan.watches_prometheus {
-        summary += "{{ if not (index $values \"firing\").Value }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.\n{{ end }}";
-    }
-    let mut annotations = json!({
-        "summary": summary,
-        "runbook_path": format!("/runbooks{}", of_worst(&|rule| format!("#{}", rule.name()))),
-    });
-    if level != Level::Collector {
-        annotations["calls_path"] = CALLS_PATH.into();
-    }
-    if level == Level::Tool {
-        annotations["leading"] =
-            of_worst(&|rule| format!("{{{{ with {} }}}}{LEADING}{{{{ end }}}}", value(rule))).into();
-    }
-    annotations
+fn with_subject(expression: &str, otherwise: &str) -> String {
+    format!("label_join({}, \"subject\", \"/\", \"app\", \"env\", \"tool\")\nor on () {otherwise}", group(expression))
 }
 
 fn query(name: &str, expression: &str) -> Value {

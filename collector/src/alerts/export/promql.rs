@@ -1,57 +1,121 @@
-//! The catalogue in PromQL. Each expression yields the figure of its rule's summary, and needs no recording rule.
+//! The expressions that Grafana and Prometheus share. Most only forward the collectors' verdicts. PromQL itself judges
+//! what no collector can: the collectors' own health, and `tool_down` while none of them can read ClickHouse.
 
-use crate::alerts::catalogue::{Fault, Kind, Level, MINUTE, Rule, Signal, Threshold, Window, spell};
-use crate::alerts::scope::Scope;
-use crate::alerts::settings::Cell;
+use strum::IntoEnumIterator;
+
+use super::cells::{Cell, cells};
+use crate::config::AlertSettings;
 use crate::metrics::LOSSES;
+use crate::rules::{Fault, Kind, Level, Rule, Scope, Threshold, Window};
 
 const STARTED: &str = "process_start_time_seconds";
-const TOOL: &str = "app, env, tool";
+/// The labels that say what an alert is about.
+pub(super) const SUBJECT: &str = "app, env, tool";
+/// Some series while a collector's verdicts are current.
+pub(super) const JUDGING: &str = "toolwatch_judge_up == 1";
 
-/// Longer windows compare only their two ends, which costs the same however long they are.
-const LONGEST_RANGE: Window = 10 * MINUTE;
+/// What follows an expression to take out the silenced subjects.
+const UNSILENCED: &str = r#"unless on (app) toolwatch_silence{env="", tool=""}
+unless on (app, env) toolwatch_silence{env!="", tool=""}
+unless on (app, tool) toolwatch_silence{env="", tool!=""}
+unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}"#;
 
-/// The labels that identify what a rule fires for.
-pub(super) fn labels(level: Level) -> &'static [&'static str] {
+/// What follows an expression to keep it only while no collector judges, and for long enough after that for the judge
+/// to catch up.
+const UNJUDGED: &str = "and on () (min_over_time(toolwatch_judge_up[30s]) == 0 or toolwatch_clickhouse_up == 0)
+unless on () min_over_time(toolwatch_judge_up[30s]) == 1";
+
+/// A rule that PromQL judges, within one cell.
+pub(super) struct Breach {
+    pub(super) rule: Rule,
+    pub(super) scope: Scope,
+    /// The figure of each subject that trips it.
+    pub(super) expression: String,
+    /// Its summary, as a format for `printf` with that figure.
+    pub(super) format: String,
+}
+
+/// Every such rule that is on, most serious first.
+pub(super) fn breaches(settings: &AlertSettings) -> Vec<Breach> {
+    let rules = Rule::iter().filter(|rule| rule.is_judged_by_promql() || *rule == Rule::ToolDown);
+    let breach = |rule: Rule, cell: Cell| {
+        let (definition, least) = (rule.definition(), cell.threshold.min_count);
+        let (expression, words) = match definition.kind {
+            Kind::Collector(fault) => {
+                let (measure, words) = measure(fault)?;
+                (format!("{measure} >= {least}"), format!("{words} (threshold {least})"))
+            }
+            kind => {
+                let (window, ratio) = (kind.evidence_window(), cell.threshold.percent());
+                let words = format!("%.1f%% of calls failed in {} (threshold {ratio}%)", window.spelt());
+                (tool_down(&cell, window), words + ". ClickHouse is away, so visits were not counted")
+            }
+        };
+        Some(Breach { rule, scope: cell.scope, expression, format: format!("{}: {words}", definition.title) })
+    };
+    rules.flat_map(|rule| cells(settings, rule).into_iter().filter_map(move |cell| breach(rule, cell))).collect()
+}
+
+/// The label matchers that select a level's subjects.
+pub(super) fn of_level(level: Level) -> &'static str {
     match level {
-        Level::Tool => &["app", "env", "tool"],
-        Level::App => &["app", "env"],
-        Level::Collector => &[],
+        Level::Tool => r#"tool!="""#,
+        Level::App => r#"app!="", tool="""#,
+        Level::Collector => r#"app="", tool="""#,
     }
 }
 
-/// The series for which `rule` fires within `cell`.
-pub(super) fn condition(rule: Rule, cell: &Cell) -> String {
-    use Signal::{Calls, Failures};
-    let kind = rule.definition().kind;
-    let Threshold { min_count, ratio } = cell.threshold;
-    let by = labels(kind.level()).join(", ");
-    let count = |signal, window| sum(&by, &selector(signal, &cell.scope), window);
-    let share = |part, whole, window| format!("{}\n/\n{}", count(part, window), count(whole, window));
-    let percent_over = |share: &str| format!("100 * {}", group(&format!("{share}\n>= {ratio}")));
-    let mut expression = match kind {
-        Kind::Share { part, whole, window } => {
-            let share = format!("({} >= {min_count})\n/\n{}", count(part, window), count(whole, window));
-            percent_over(&share)
-        }
-        Kind::Burn { long, short, .. } => {
-            let over_long = format!("({} >= {min_count})\n/\n{}", count(Failures, long), count(Calls, long));
-            format!("{}\nand\n{}\n>= {ratio}", percent_over(&over_long), share(Failures, Calls, short))
-        }
-        Kind::Jump { part, window, baseline } => {
-            let before = |signal| group(&format!("{}\n-\n{}", count(signal, baseline), count(signal, window)));
-            let now = format!("({} >= {min_count})\n/\n{}", count(part, window), count(Calls, window));
-            percent_over(&format!("{now}\n-\n{}\n/\n({} >= {min_count})", before(part), before(Calls)))
-        }
-        // An app is not silent if it is the collector that was not listening.
-        Kind::Silence { window, baseline } => format!(
-            "{} >= {min_count}\nunless\n{} > 0\nunless on () ({STARTED} > time() - {window} and on (job, instance) toolwatch_build_info)",
-            count(Calls, baseline),
-            count(Calls, window),
-        ),
-        Kind::Collector(fault) => format!("{} >= {min_count}", measure(fault)),
-    };
-    for scope in &cell.except {
+/// The collectors' verdicts, by subject, rule and severity. `matchers` ends in a comma, or is empty.
+pub(super) fn forwarded(matchers: &str) -> String {
+    let own = Vec::from_iter(Rule::iter().filter(|rule| rule.is_judged_by_promql()).map(Rule::name)).join("|");
+    format!(r#"max by ({SUBJECT}, rule, severity) (toolwatch_incident{{{matchers}rule!~"{own}"}}) == 1"#)
+}
+
+/// One series for each incident, whose labels hold what a message says of it.
+pub(super) fn details() -> String {
+    let labels = "rule, summary, release, error_type, calls_path, established";
+    format!("topk by ({SUBJECT}) (1, max by ({SUBJECT}, {labels}) (toolwatch_incident_info))")
+}
+
+/// `expression` without the subjects that are silenced.
+pub(super) fn unsilenced(expression: &str) -> String {
+    format!("{}\n{UNSILENCED}", group(expression))
+}
+
+/// The subjects in any of these expressions.
+pub(super) fn subjects(expressions: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let all = Vec::from_iter(expressions.into_iter().map(|expression| group(expression.as_ref())));
+    format!("group by ({SUBJECT}) {}", group(&all.join("\nor\n")))
+}
+
+/// The tools whose warning has just turned critical. `down` is PromQL's own `tool_down`.
+pub(super) fn tool_escalations(down: &[String]) -> String {
+    let unjudged = down.iter().map(|down| format!("{} and on ({SUBJECT}) toolwatch_incident", group(down)));
+    subjects(std::iter::once(r#"toolwatch_incident_escalated{tool!=""}"#.to_owned()).chain(unjudged))
+}
+
+/// The same for the collectors, for half a minute or so. One that stops takes its warning with it, a minute before it
+/// counts as down.
+pub(super) fn collector_escalation(critical: &str, warned: &str, after: u64) -> String {
+    let lately = |subjects: &str, seconds: u64| format!("last_over_time({subjects}[{seconds}s:30s] offset 30s)");
+    format!("{critical}\nand {}\nunless {}", lately(warned, 120), lately(critical, after.max(60)))
+}
+
+/// With the release and error type that lead among the failures. A tool whose outage is already known is left out.
+fn tool_down(Cell { scope, except, threshold }: &Cell, window: Window) -> String {
+    let Threshold { min_count, ratio, .. } = threshold;
+    let within = Vec::from_iter(matchers(scope).map(|(_, matcher)| matcher)).join(", ");
+    let sum =
+        |by: &str, metric: &str| format!("sum by ({by}) {}", group(&growth(&format!("{metric}{{{within}}}"), window)));
+    let [failures, calls] = ["toolwatch_tool_failures_total", "toolwatch_tool_calls_total"];
+    let share = format!("({} >= {min_count})\n/\n{}\n>= {ratio}", sum(SUBJECT, failures), sum(SUBJECT, calls));
+    let leading = format!("topk by ({SUBJECT}) (1, {})", sum(&format!("{SUBJECT}, release, error_type"), failures));
+    let mut expression = format!(
+        "100 * {}\n+ on ({SUBJECT}) group_left (release, error_type) 0 * {leading}\n{UNJUDGED}\n\
+         unless on ({SUBJECT}) toolwatch_incident{{severity=\"critical\"}}\n{UNSILENCED}",
+        group(&share)
+    );
+    for scope in except {
         // `absent` of a metric that never exists is a series with exactly the labels that were asked for.
         let (names, matchers): (Vec<_>, Vec<_>) = matchers(scope).unzip();
         expression +=
@@ -60,39 +124,56 @@ pub(super) fn condition(rule: Rule, cell: &Cell) -> String {
     expression
 }
 
-/// For each tool in `scope`, one series with the release and error type that lead among what `rule` counts.
-pub(super) fn leading(rule: Rule, scope: &Scope) -> Option<String> {
-    let (signal, window) = rule.definition().kind.evidence()?;
-    let symptom = |name| series("toolwatch_tool_symptoms_total", scope, Some(("symptom", name)));
-    let causes = match signal {
-        Signal::Misses => symptom("deadline_missed"),
-        Signal::ValidationFailures => symptom("validation_failed"),
-        Signal::FailedRegistrations => symptom("registration_failed"),
-        Signal::NearDeadline | Signal::InvalidInput | Signal::Stale | Signal::Handled => symptom(signal.into()),
-        Signal::Failures | Signal::Calls | Signal::Timed | Signal::Registrations => selector(signal, scope),
-    };
-    Some(format!("topk by ({TOOL}) (1, {} > 0)", sum(&format!("{TOOL}, release, error_type"), &causes, window)))
+/// How much `counter` grew in `window`.
+///
+/// `increase()` misses whatever a series held when it was first scraped, and extrapolates, so it is only
+/// the last resort: across a reset, or where Prometheus was not yet watching. Otherwise the answer is exact:
+/// all of the value if the collector started within the window, else the difference, else all of a new series.
+fn growth(counter: &str, window: Window) -> String {
+    let (ago, seconds) = (window.spelt(), window.length().as_secs());
+    let exact = format!(
+        "{counter} and on (job, instance) {STARTED} > time() - {seconds}\n\
+         or {counter} - {counter} offset {ago} >= 0\n\
+         or {counter} unless on (job, instance) ({STARTED} unless {STARTED} offset {ago})"
+    );
+    format!("{}\nunless resets({counter}[{ago}]) > 0\nor increase({counter}[{ago}])", group(&exact))
 }
 
-/// [`condition`], with the labels of [`leading`] where there are any.
-pub(super) fn explained_condition(rule: Rule, cell: &Cell) -> String {
-    let condition = condition(rule, cell);
-    let (Some(leading), Some((signal, _))) = (leading(rule, &cell.scope), rule.definition().kind.evidence()) else {
-        return condition;
-    };
-    // Every tool that can trip the rule, so that the join loses none.
-    let any =
-        format!("count by ({TOOL}) (last_over_time({}[{}]))", selector(signal, &cell.scope), spell(LONGEST_RANGE));
-    let causes = group(&format!("{leading}\nor on ({TOOL}) {any}"));
-    format!("{}\n+ on ({TOOL}) group_left (release, error_type) 0 * {causes}", group(&condition))
+/// A fault's figure, and the words for it.
+fn measure(fault: Fault) -> Option<(String, String)> {
+    let grace = format!("{}s", Fault::GRACE_SECONDS);
+    Some(match fault {
+        // A collector's job is known by its name or by what it served. The last line is for targets that vanish.
+        Fault::Down => {
+            let down = format!(
+                "(up{{job=~\".*toolwatch.*\"}} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0\n\
+                 and max_over_time(up[{grace}]) == 0 and up offset {grace} == 0\n\
+                 or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[{grace}])"
+            );
+            (format!("count{}", group(&down)), "no answer for a minute from %.0f of the collectors".to_owned())
+        }
+        Fault::Dropping => {
+            let lost = format!(r#"toolwatch_spans_dropped_total{{reason=~"{}"}}"#, LOSSES.map(<&str>::from).join("|"));
+            let words = format!("at least %.0f of the spans lost or turned away in {}", Fault::LOSS_WINDOW.spelt());
+            (format!("sum{}", group(&growth(&lost, Fault::LOSS_WINDOW))), words)
+        }
+        Fault::Behind => {
+            ("max(toolwatch_spool_oldest_age_seconds)".into(), "spans have waited %.0f seconds for ClickHouse".into())
+        }
+        Fault::StoreUnreachable => (
+            format!(
+                "count(max_over_time(toolwatch_clickhouse_up[{grace}]) == 0 and toolwatch_clickhouse_up offset {grace} == 0)"
+            ),
+            "for over a minute, calls have waited on disk at %.0f of the collectors".to_owned(),
+        ),
+        Fault::DeliveryFailing => return None,
+    })
 }
 
-/// Some series while no collector listens, or one has done so for under `seconds`: a quiet tool then proves nothing.
-pub(super) fn deaf(seconds: u64) -> String {
-    format!(
-        "last_over_time(toolwatch_build_info[1d]) unless on () toolwatch_build_info\n\
-         or {STARTED} > time() - {seconds} and on (job, instance) toolwatch_build_info"
-    )
+/// Each label that `scope` names, with its matcher.
+pub(super) fn matchers(scope: &Scope) -> impl Iterator<Item = (&'static str, String)> {
+    let named = SUBJECT.split(", ").zip(scope.names());
+    named.filter_map(|(label, name)| Some((label, format!("{label}={}", quote(name?)))))
 }
 
 /// `expression` with one more label on each series.
@@ -103,82 +184,6 @@ pub(super) fn with_label(expression: &str, name: &str, value: &str) -> String {
 /// `text` as a string literal of PromQL and of Go templates, which both read JSON's escapes.
 pub(super) fn quote(text: &str) -> String {
     serde_json::Value::from(text).to_string()
-}
-
-/// How much `counter` grew in `window`.
-///
-/// `increase()` misses whatever a series held when it was first scraped, and extrapolates, so it is only
-/// the last resort: across a reset, or where Prometheus was not yet watching. Otherwise the answer is exact:
-/// all of the value if the collector started within the window, else the difference, else all of a new series.
-fn growth(counter: &str, window: Window) -> String {
-    let (ago, range) = (spell(window), spell(window.min(LONGEST_RANGE)));
-    let exact = format!(
-        "{counter} and on (job, instance) {STARTED} > time() - {window}\n\
-         or {counter} - {counter} offset {ago} >= 0\n\
-         or {counter} unless on (job, instance) ({STARTED} unless {STARTED} offset {ago})"
-    );
-    format!("{}\nunless resets({counter}[{range}]) > 0\nor increase({counter}[{range}])", group(&exact))
-}
-
-fn sum(by: &str, counter: &str, window: Window) -> String {
-    format!("sum by ({by}) {}", group(&growth(counter, window)))
-}
-
-fn measure(fault: Fault) -> String {
-    match fault {
-        // A collector's job is known by its name or by what it served. The last line is for targets that vanish.
-        Fault::Down { window } => format!(
-            "count{}",
-            group(&format!(
-                "(up{{job=~\".*toolwatch.*\"}} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0\n\
-                 and max_over_time(up[{0}]) == 0 and up offset {0} == 0\n\
-                 or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[{0}])",
-                spell(window)
-            ))
-        ),
-        Fault::Dropping { window } => {
-            let reasons = LOSSES.map(<&str>::from).join("|");
-            let lost = &format!(r#"toolwatch_spans_dropped_total{{reason=~"{reasons}"}}"#);
-            format!("sum{}", group(&growth(lost, window)))
-        }
-        Fault::Behind => "max(toolwatch_spool_oldest_age_seconds)".to_owned(),
-        Fault::StoreUnreachable { window } => {
-            format!(
-                "count(max_over_time(toolwatch_clickhouse_up[{0}]) == 0 and toolwatch_clickhouse_up offset {0} == 0)",
-                spell(window)
-            )
-        }
-    }
-}
-
-fn selector(signal: Signal, scope: &Scope) -> String {
-    let outcome = |name| ("toolwatch_tool_calls_total", Some(("outcome", name)));
-    let (metric, matcher) = match signal {
-        Signal::Calls => ("toolwatch_tool_calls_total", None),
-        Signal::Failures => ("toolwatch_tool_failures_total", None),
-        Signal::Misses => outcome("deadline_missed"),
-        Signal::Timed => ("toolwatch_tool_duration_seconds_count", None),
-        Signal::NearDeadline => ("toolwatch_tool_near_deadline_calls_total", None),
-        Signal::ValidationFailures => ("toolwatch_validation_failures_total", None),
-        Signal::InvalidInput | Signal::Stale | Signal::Handled => outcome(signal.into()),
-        Signal::Registrations => ("toolwatch_registrations_total", None),
-        Signal::FailedRegistrations => ("toolwatch_registrations_total", Some(("result", "failed"))),
-    };
-    series(metric, scope, matcher)
-}
-
-fn series(metric: &str, scope: &Scope, label: Option<(&str, &str)>) -> String {
-    let matcher = label.map(|(name, value)| format!("{name}={}", quote(value)));
-    let matchers: Vec<_> = matchers(scope).map(|(_, matcher)| matcher).chain(matcher).collect();
-    if matchers.is_empty() { metric.to_owned() } else { format!("{metric}{{{}}}", matchers.join(", ")) }
-}
-
-/// Each label that `scope` names, with its matcher.
-pub(super) fn matchers(scope: &Scope) -> impl Iterator<Item = (&'static str, String)> {
-    labels(Level::Tool)
-        .iter()
-        .zip(scope.names())
-        .filter_map(|(&label, name)| Some((label, format!("{label}={}", quote(name?)))))
 }
 
 /// `expression` in parentheses, indented.

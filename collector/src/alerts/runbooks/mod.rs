@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use strum::IntoEnumIterator;
 
-use super::catalogue::Rule;
+use crate::rules::Rule;
 
 const INTRODUCTION: &str =
-    "One entry for each alert rule: what it means for the person wearing the glasses, and what to look at first.";
+    "One entry for each alert rule: what it means for the people who use your app, and what to look at first.";
 
 #[derive(Deserialize)]
 struct Entry {

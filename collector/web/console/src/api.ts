@@ -37,11 +37,20 @@ export class ApiError extends Error {
 export async function get<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
   const path = route.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(query[name] ?? ""));
   const rest = Object.fromEntries(Object.entries(query).filter(([name]) => !route.includes(`{${name}}`)));
+  return (await request(path + search(rest))) as Answer<R>;
+}
+
+/** Changes something. */
+export function send(method: "POST" | "PUT" | "DELETE", path: string, body?: object): Promise<unknown> {
+  return request(path, { method, headers: { "content-type": "application/json" }, body: body ? JSON.stringify(body) : null });
+}
+
+async function request(path: string, options?: RequestInit): Promise<unknown> {
   // From the origin, since a page opened as user:token@host may not fetch relative URLs.
-  const response = await fetch(`${location.origin}${ROOT}/api/v1/${path}${search(rest)}`).catch(() => {
+  const response = await fetch(`${location.origin}${ROOT}/api/v1/${path}`, options).catch(() => {
     throw new ApiError(0, "The collector does not answer. It may have stopped.");
   });
-  if (response.ok) return (await response.json()) as Answer<R>;
+  if (response.ok) return response.json();
   const body = (await response.json().catch(() => ({}))) as Partial<Failure>;
   throw new ApiError(response.status, body.error ?? `The collector answered ${String(response.status)} ${response.statusText}`);
 }

@@ -1,5 +1,6 @@
 // Every page. The collector must know its path too: see PAGES in src/admin/console.rs.
 import type { Filters } from "./filters";
+import { alertsPage } from "./pages/alerts";
 import { CALL_FILTERS, callsPage } from "./pages/calls";
 import { errorPage, errorsPage } from "./pages/errors";
 import { findPage } from "./pages/find";
@@ -33,6 +34,7 @@ export const ROUTES: Record<string, Route> = {
   "/session": { load: sessionPage, under: "/calls" },
   "/find": { load: findPage, under: "/calls" },
   "/releases": { load: releasesPage, filters: { own: ["tool", "against"] }, section: { name: "Releases", key: "r" } },
+  "/alerts": { load: alertsPage, filters: { own: ["tool"], without: ["release", "device", "client", "language", "user"] }, section: { name: "Alerts", key: "a" } },
   "/findings": { load: findingsPage, filters: { own: ["tool"] }, section: { name: "Findings", key: "f" } },
   "/runbooks": { load: runbooksPage, section: { name: "Runbooks", key: "b" } },
   "/setup": { load: setupPage, section: { name: "Setup", key: "s" } },

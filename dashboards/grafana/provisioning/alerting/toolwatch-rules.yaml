@@ -10,28 +10,20 @@ groups:
     title: Toolwatch tool down or degraded
     condition: condition
     for: 0s
-    keepFiringFor: 60s
-    missing_series_evals_to_resolve: 7
-    noDataState: OK
+    noDataState: KeepLast
     execErrState: KeepLast
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
       summary: |-
-        {{ with (index $values "tool_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "fast_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "slow_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "deadline_misses") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "near_deadline") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "invalid_input") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "validation_failures") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "stale_calls") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "failed_registrations") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "handled_jump") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
         {{ end }}{{ end }}
-      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}#tool_down{{ else if (index $values "fast_burn").Labels }}#fast_burn{{ else if (index $values "slow_burn").Labels }}#slow_burn{{ else if (index $values "deadline_misses").Labels }}#deadline_misses{{ else if (index $values "near_deadline").Labels }}#near_deadline{{ else if (index $values "invalid_input").Labels }}#invalid_input{{ else if (index $values "validation_failures").Labels }}#validation_failures{{ else if (index $values "stale_calls").Labels }}#stale_calls{{ else if (index $values "failed_registrations").Labels }}#failed_registrations{{ else if (index $values "handled_jump").Labels }}#handled_jump{{ end }}
-      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "fast_burn").Labels }}{{ with (index $values "fast_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "slow_burn").Labels }}{{ with (index $values "slow_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "deadline_misses").Labels }}{{ with (index $values "deadline_misses") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "near_deadline").Labels }}{{ with (index $values "near_deadline") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "invalid_input").Labels }}{{ with (index $values "invalid_input") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "validation_failures").Labels }}{{ with (index $values "validation_failures") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "stale_calls").Labels }}{{ with (index $values "stale_calls") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "failed_registrations").Labels }}{{ with (index $values "failed_registrations") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "handled_jump").Labels }}{{ with (index $values "handled_jump") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}'
+      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}#{{ (index .Labels "rule") }}{{ end }}{{ end }}
+      calls_path: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
     notification_settings:
       receiver: toolwatch-slack
       group_by:
@@ -39,9 +31,8 @@ groups:
       - alertname
       - app
       - env
-      - tool
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 5s
       repeat_interval: 120h
     data:
     - refId: firing
@@ -61,342 +52,52 @@ groups:
           label_join((
             group by (app, env, tool) (
               (
+                max by (app, env, tool, rule, severity) (toolwatch_incident{tool!="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+              )
+              or
+              (
                 100 * (
                   (sum by (app, env, tool) (
                     (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                      or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                     )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
+                    unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                    or increase(toolwatch_tool_failures_total{}[2m])
                   ) >= 10)
                   /
                   sum by (app, env, tool) (
                     (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      toolwatch_tool_calls_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total{} - toolwatch_tool_calls_total{} offset 2m >= 0
+                      or toolwatch_tool_calls_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                     )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
+                    unless resets(toolwatch_tool_calls_total{}[2m]) > 0
+                    or increase(toolwatch_tool_calls_total{}[2m])
                   )
                   >= 0.5
                 )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
+                + on (app, env, tool) group_left (release, error_type) 0 * topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
                   (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                    toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                    or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                    or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                   )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 50)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.06
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[10m]) > 0
-                  or increase(toolwatch_tool_failures_total[10m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[10m]) > 0
-                  or increase(toolwatch_tool_calls_total[10m])
-                )
-                >= 0.06
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
-                      or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_near_deadline_calls_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
-                      or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
-                    or increase(toolwatch_tool_duration_seconds_count[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
-                      or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_validation_failures_total[10m]) > 0
-                    or increase(toolwatch_validation_failures_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
-                      or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
-                    or increase(toolwatch_registrations_total{result="failed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
-                      or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total[10m]) > 0
-                    or increase(toolwatch_registrations_total[10m])
-                  )
-                  >= 0.1
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  -
-                  (
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                  )
-                  /
-                  ((
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                  ) >= 20)
-                  >= 0.3
-                )
+                  unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                  or increase(toolwatch_tool_failures_total{}[2m])
+                ))
+                and on () (min_over_time(toolwatch_judge_up[30s]) == 0 or toolwatch_clickhouse_up == 0)
+                unless on () min_over_time(toolwatch_judge_up[30s]) == 1
+                unless on (app, env, tool) toolwatch_incident{severity="critical"}
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
               )
             )
           ), "subject", "/", "app", "env", "tool")
+          or on () 0 * count(toolwatch_judge_up == 1)
     - refId: tool_down
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
@@ -413,52 +114,56 @@ groups:
         expr: |-
           label_join((
             label_replace((
-              (
+              label_replace((
                 100 * (
                   (sum by (app, env, tool) (
                     (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                      or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                     )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
+                    unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                    or increase(toolwatch_tool_failures_total{}[2m])
                   ) >= 10)
                   /
                   sum by (app, env, tool) (
                     (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      toolwatch_tool_calls_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total{} - toolwatch_tool_calls_total{} offset 2m >= 0
+                      or toolwatch_tool_calls_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                     )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
+                    unless resets(toolwatch_tool_calls_total{}[2m]) > 0
+                    or increase(toolwatch_tool_calls_total{}[2m])
                   )
                   >= 0.5
                 )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                + on (app, env, tool) group_left (release, error_type) 0 * topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
                   (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                    or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                    or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
                   )
-                  unless resets(toolwatch_tool_failures_total[2m]) > 0
-                  or increase(toolwatch_tool_failures_total[2m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
-              )
-            ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
+                  unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                  or increase(toolwatch_tool_failures_total{}[2m])
+                ))
+                and on () (min_over_time(toolwatch_judge_up[30s]) == 0 or toolwatch_clickhouse_up == 0)
+                unless on () min_over_time(toolwatch_judge_up[30s]) == 1
+                unless on (app, env, tool) toolwatch_incident{severity="critical"}
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
+              ), "format", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%). ClickHouse is away, so visits were not counted", "", "")
+            ), "rule", "tool_down", "", "")
           ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
-    - refId: fast_burn
+    - refId: details
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
         from: 600
         to: 0
       model:
-        refId: fast_burn
+        refId: details
         datasource:
           type: prometheus
           uid: toolwatch-prometheus
@@ -467,1246 +172,7 @@ groups:
         range: false
         expr: |-
           label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
-              )
-            ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: slow_burn
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: slow_burn
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 50)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.06
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[10m]) > 0
-                  or increase(toolwatch_tool_failures_total[10m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[10m]) > 0
-                  or increase(toolwatch_tool_calls_total[10m])
-                )
-                >= 0.06
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[10m]) > 0
-                  or increase(toolwatch_tool_failures_total[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
-              )
-            ), "summary", "Slow error-budget burn: %.1f%% of calls failed in 6h (threshold 6%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: deadline_misses
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: deadline_misses
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="deadline_missed"} - toolwatch_tool_symptoms_total{symptom="deadline_missed"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="deadline_missed"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]))
-              )
-            ), "summary", "Deadline misses: %.1f%% of calls missed their deadline in 10m (threshold 5%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: near_deadline
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: near_deadline
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
-                      or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_near_deadline_calls_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
-                      or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
-                    or increase(toolwatch_tool_duration_seconds_count[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="near_deadline"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="near_deadline"} - toolwatch_tool_symptoms_total{symptom="near_deadline"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="near_deadline"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="near_deadline"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_near_deadline_calls_total[10m]))
-              )
-            ), "summary", "p95 near the deadline: %.1f%% of calls took over four fifths of their deadline in 10m (threshold 5%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: invalid_input
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: invalid_input
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="invalid_input"} - toolwatch_tool_symptoms_total{symptom="invalid_input"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="invalid_input"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]))
-              )
-            ), "summary", "Invalid input: %.1f%% of calls failed on their input in 10m (threshold 20%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: validation_failures
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: validation_failures
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
-                      or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_validation_failures_total[10m]) > 0
-                    or increase(toolwatch_validation_failures_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="validation_failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="validation_failed"} - toolwatch_tool_symptoms_total{symptom="validation_failed"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="validation_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="validation_failed"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_validation_failures_total[10m]))
-              )
-            ), "summary", "Validation failures: %.1f%% of calls broke the input schema in 10m (threshold 20%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: stale_calls
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: stale_calls
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="stale"} - toolwatch_tool_symptoms_total{symptom="stale"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="stale"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="stale"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="stale"}[10m]))
-              )
-            ), "summary", "Stale calls: %.1f%% of calls were stale in 10m (threshold 5%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: failed_registrations
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: failed_registrations
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
-                      or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
-                    or increase(toolwatch_registrations_total{result="failed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
-                      or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total[10m]) > 0
-                    or increase(toolwatch_registrations_total[10m])
-                  )
-                  >= 0.1
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="registration_failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="registration_failed"} - toolwatch_tool_symptoms_total{symptom="registration_failed"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="registration_failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="registration_failed"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_registrations_total{result="failed"}[10m]))
-              )
-            ), "summary", "Failed registrations: %.1f%% of registrations failed in 10m (threshold 10%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: handled_jump
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: handled_jump
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  -
-                  (
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                  )
-                  /
-                  ((
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                  ) >= 20)
-                  >= 0.3
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_symptoms_total{symptom="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                    or toolwatch_tool_symptoms_total{symptom="handled"} - toolwatch_tool_symptoms_total{symptom="handled"} offset 10m >= 0
-                    or toolwatch_tool_symptoms_total{symptom="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                  )
-                  unless resets(toolwatch_tool_symptoms_total{symptom="handled"}[10m]) > 0
-                  or increase(toolwatch_tool_symptoms_total{symptom="handled"}[10m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_calls_total{outcome="handled"}[10m]))
-              )
-            ), "summary", "Jump in handled results: %.1f%% more of the calls than usual were handled in 10m (threshold 30%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: condition
-      datasourceUid: __expr__
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: condition
-        datasource:
-          type: __expr__
-          uid: __expr__
-        type: threshold
-        expression: firing
-        conditions:
-        - evaluator:
-            type: gt
-            params:
-            - 0
-  - uid: toolwatch-tool-escalation
-    title: Toolwatch tool warning turned critical
-    condition: condition
-    for: 0s
-    keepFiringFor: 600s
-    missing_series_evals_to_resolve: 61
-    noDataState: OK
-    execErrState: KeepLast
-    labels:
-      console_url: ${TOOLWATCH_CONSOLE_URL}
-    annotations:
-      summary: |-
-        {{ with (index $values "tool_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "fast_burn") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}
-      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}#tool_down{{ else if (index $values "fast_burn").Labels }}#fast_burn{{ end }}
-      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
-      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ else if (index $values "fast_burn").Labels }}{{ with (index $values "fast_burn") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}'
-    notification_settings:
-      receiver: toolwatch-slack-escalation
-      group_by:
-      - grafana_folder
-      - alertname
-      - app
-      - env
-      - tool
-      group_wait: 5s
-      group_interval: 1m
-      repeat_interval: 120h
-    data:
-    - refId: firing
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: firing
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            group by (app, env, tool) (
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
-                  )
-                  >= 0.5
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-            )
-            and last_over_time(group by (app, env, tool) (
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 6h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 50)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.06
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 30m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[10m]) > 0
-                  or increase(toolwatch_tool_failures_total[10m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[10m]) > 0
-                  or increase(toolwatch_tool_calls_total[10m])
-                )
-                >= 0.06
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="deadline_missed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} - toolwatch_tool_calls_total{outcome="deadline_missed"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="deadline_missed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="deadline_missed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_near_deadline_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_near_deadline_calls_total - toolwatch_tool_near_deadline_calls_total offset 10m >= 0
-                      or toolwatch_tool_near_deadline_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_near_deadline_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_near_deadline_calls_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_duration_seconds_count and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_duration_seconds_count - toolwatch_tool_duration_seconds_count offset 10m >= 0
-                      or toolwatch_tool_duration_seconds_count unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_duration_seconds_count[10m]) > 0
-                    or increase(toolwatch_tool_duration_seconds_count[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="invalid_input"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} - toolwatch_tool_calls_total{outcome="invalid_input"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="invalid_input"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="invalid_input"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="invalid_input"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_validation_failures_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_validation_failures_total - toolwatch_validation_failures_total offset 10m >= 0
-                      or toolwatch_validation_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_validation_failures_total[10m]) > 0
-                    or increase(toolwatch_validation_failures_total[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.2
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="stale"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="stale"} - toolwatch_tool_calls_total{outcome="stale"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="stale"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="stale"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="stale"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.05
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total{result="failed"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total{result="failed"} - toolwatch_registrations_total{result="failed"} offset 10m >= 0
-                      or toolwatch_registrations_total{result="failed"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total{result="failed"}[10m]) > 0
-                    or increase(toolwatch_registrations_total{result="failed"}[10m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_registrations_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_registrations_total - toolwatch_registrations_total offset 10m >= 0
-                      or toolwatch_registrations_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_registrations_total[10m]) > 0
-                    or increase(toolwatch_registrations_total[10m])
-                  )
-                  >= 0.1
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                      or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                    or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  -
-                  (
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 6h >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total{outcome="handled"} and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total{outcome="handled"} - toolwatch_tool_calls_total{outcome="handled"} offset 10m >= 0
-                        or toolwatch_tool_calls_total{outcome="handled"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total{outcome="handled"}[10m]) > 0
-                      or increase(toolwatch_tool_calls_total{outcome="handled"}[10m])
-                    )
-                  )
-                  /
-                  ((
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                    -
-                    sum by (app, env, tool) (
-                      (
-                        toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 600
-                        or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 10m >= 0
-                        or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 10m)
-                      )
-                      unless resets(toolwatch_tool_calls_total[10m]) > 0
-                      or increase(toolwatch_tool_calls_total[10m])
-                    )
-                  ) >= 20)
-                  >= 0.3
-                )
-              )
-            )[10s:10s] offset 600s)
-            unless last_over_time(group by (app, env, tool) (
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
-                  )
-                  >= 0.5
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-            )[10s:10s] offset 600s)
-            unless last_over_time(group by (app, env, tool) (
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
-                  )
-                  >= 0.5
-                )
-              )
-              or
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-            )[10s:10s] offset 120s)
-          ), "subject", "/", "app", "env", "tool")
-    - refId: tool_down
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: tool_down
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_failures_total[2m]) > 0
-                    or increase(toolwatch_tool_failures_total[2m])
-                  ) >= 10)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 120
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 2m >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                    )
-                    unless resets(toolwatch_tool_calls_total[2m]) > 0
-                    or increase(toolwatch_tool_calls_total[2m])
-                  )
-                  >= 0.5
-                )
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 120
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 2m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[2m]) > 0
-                  or increase(toolwatch_tool_failures_total[2m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
-              )
-            ), "summary", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%)", "", "")
-          ), "subject", "/", "app", "env", "tool")
-          or on () vector(0)
-    - refId: fast_burn
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: fast_burn
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_join((
-            label_replace((
-              (
-                100 * (
-                  (sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 1h >= 0
-                      or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_failures_total[10m]) > 0
-                    or increase(toolwatch_tool_failures_total[10m])
-                  ) >= 20)
-                  /
-                  sum by (app, env, tool) (
-                    (
-                      toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 3600
-                      or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 1h >= 0
-                      or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 1h)
-                    )
-                    unless resets(toolwatch_tool_calls_total[10m]) > 0
-                    or increase(toolwatch_tool_calls_total[10m])
-                  )
-                  >= 0.144
-                )
-                and
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                )
-                /
-                sum by (app, env, tool) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 5m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[5m]) > 0
-                  or increase(toolwatch_tool_calls_total[5m])
-                )
-                >= 0.144
-              )
-              + on (app, env, tool) group_left (release, error_type) 0 * (
-                topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
-                  (
-                    toolwatch_tool_failures_total and on (job, instance) process_start_time_seconds > time() - 300
-                    or toolwatch_tool_failures_total - toolwatch_tool_failures_total offset 5m >= 0
-                    or toolwatch_tool_failures_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                  )
-                  unless resets(toolwatch_tool_failures_total[5m]) > 0
-                  or increase(toolwatch_tool_failures_total[5m])
-                ) > 0)
-                or on (app, env, tool) count by (app, env, tool) (last_over_time(toolwatch_tool_failures_total[10m]))
-              )
-            ), "summary", "Fast error-budget burn: %.1f%% of calls failed in 1h (threshold 14.4%%)", "", "")
+            topk by (app, env, tool) (1, max by (app, env, tool, rule, summary, release, error_type, calls_path, established) (toolwatch_incident_info))
           ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: condition
@@ -1727,21 +193,22 @@ groups:
             params:
             - 0
   - uid: toolwatch-app
-    title: Toolwatch app silent
+    title: Toolwatch app silent or refused
     condition: condition
     for: 0s
-    keepFiringFor: 60s
-    missing_series_evals_to_resolve: 7
-    noDataState: OK
+    noDataState: KeepLast
     execErrState: KeepLast
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
       summary: |-
-        {{ with (index $values "app_silent") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
         {{ end }}{{ end }}
-      runbook_path: /runbooks{{ if (index $values "app_silent").Labels }}#app_silent{{ end }}
-      calls_path: /calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h
+      leading: '{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks{{ if (index $values "details").Labels }}{{ with (index $values "details") }}#{{ (index .Labels "rule") }}{{ end }}{{ end }}
+      calls_path: '{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
     notification_settings:
       receiver: toolwatch-slack
       group_by:
@@ -1750,7 +217,7 @@ groups:
       - app
       - env
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 5s
       repeat_interval: 120h
     data:
     - refId: firing
@@ -1768,38 +235,20 @@ groups:
         range: false
         expr: |-
           label_join((
-            group by (app, env) (
+            group by (app, env, tool) (
               (
-                sum by (app, env) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                  )
-                  unless resets(toolwatch_tool_calls_total[10m]) > 0
-                  or increase(toolwatch_tool_calls_total[10m])
-                ) >= 500
-                unless
-                sum by (app, env) (
-                  (
-                    toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                    or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                    or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                  )
-                  unless resets(toolwatch_tool_calls_total[10m]) > 0
-                  or increase(toolwatch_tool_calls_total[10m])
-                ) > 0
-                unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
+                max by (app, env, tool, rule, severity) (toolwatch_incident{app!="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
               )
             )
-          ), "subject", "/", "app", "env")
-    - refId: app_silent
+          ), "subject", "/", "app", "env", "tool")
+          or on () 0 * count(toolwatch_judge_up == 1)
+    - refId: details
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
         from: 600
         to: 0
       model:
-        refId: app_silent
+        refId: details
         datasource:
           type: prometheus
           uid: toolwatch-prometheus
@@ -1808,29 +257,8 @@ groups:
         range: false
         expr: |-
           label_join((
-            label_replace((
-              sum by (app, env) (
-                (
-                  toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 21600
-                  or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 6h >= 0
-                  or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 6h)
-                )
-                unless resets(toolwatch_tool_calls_total[10m]) > 0
-                or increase(toolwatch_tool_calls_total[10m])
-              ) >= 500
-              unless
-              sum by (app, env) (
-                (
-                  toolwatch_tool_calls_total and on (job, instance) process_start_time_seconds > time() - 1800
-                  or toolwatch_tool_calls_total - toolwatch_tool_calls_total offset 30m >= 0
-                  or toolwatch_tool_calls_total unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 30m)
-                )
-                unless resets(toolwatch_tool_calls_total[10m]) > 0
-                or increase(toolwatch_tool_calls_total[10m])
-              ) > 0
-              unless on () (process_start_time_seconds > time() - 1800 and on (job, instance) toolwatch_build_info)
-            ), "summary", "App silent: %.0f calls in 6h (threshold 500), and none in the last 30m", "", "")
-          ), "subject", "/", "app", "env")
+            topk by (app, env, tool) (1, max by (app, env, tool, rule, summary, release, error_type, calls_path, established) (toolwatch_incident_info))
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: condition
       datasourceUid: __expr__
@@ -1853,28 +281,32 @@ groups:
     title: Toolwatch collector down or unhealthy
     condition: condition
     for: 0s
-    keepFiringFor: 60s
-    missing_series_evals_to_resolve: 7
-    noDataState: OK
-    execErrState: Alerting
+    noDataState: KeepLast
+    execErrState: KeepLast
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
       summary: |-
-        {{ with (index $values "collector_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "collector_dropping") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "collector_behind") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "store_unreachable") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ if not (index $values "firing").Value }}Grafana cannot query Prometheus, so no Toolwatch alert can fire.
-        {{ end }}
-      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}#collector_down{{ else if (index $values "collector_dropping").Labels }}#collector_dropping{{ else if (index $values "collector_behind").Labels }}#collector_behind{{ else if (index $values "store_unreachable").Labels }}#store_unreachable{{ end }}
+        {{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}
+      leading: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}#{{ (index .Labels "rule") }}{{ end }}{{ end }}
+      calls_path: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
     notification_settings:
       receiver: toolwatch-slack
       group_by:
       - grafana_folder
       - alertname
+      - app
+      - env
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 5s
       repeat_interval: 120h
     data:
     - refId: firing
@@ -1891,35 +323,42 @@ groups:
         instant: true
         range: false
         expr: |-
-          group by () (
-            (
-              count(
-                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-              ) >= 1
+          label_join((
+            group by (app, env, tool) (
+              (
+                max by (app, env, tool, rule, severity) (toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+              )
+              or
+              (
+                count(
+                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                  and max_over_time(up[60s]) == 0 and up offset 60s == 0
+                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[60s])
+                ) >= 1
+              )
+              or
+              (
+                sum(
+                  (
+                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+                ) >= 1
+              )
+              or
+              (
+                count(max_over_time(toolwatch_clickhouse_up[60s]) == 0 and toolwatch_clickhouse_up offset 60s == 0) >= 1
+              )
+              or
+              (
+                max(toolwatch_spool_oldest_age_seconds) >= 120
+              )
             )
-            or
-            (
-              sum(
-                (
-                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                )
-                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-              ) >= 1
-            )
-            or
-            (
-              max(toolwatch_spool_oldest_age_seconds) >= 120
-            )
-            or
-            (
-              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-            )
-          )
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
     - refId: collector_down
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
@@ -1934,13 +373,17 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            count(
-              (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-              and max_over_time(up[1m]) == 0 and up offset 1m == 0
-              or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-            ) >= 1
-          ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
+          label_join((
+            label_replace((
+              label_replace((
+                count(
+                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                  and max_over_time(up[60s]) == 0 and up offset 60s == 0
+                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[60s])
+                ) >= 1
+              ), "format", "Collector down: no answer for a minute from %.0f of the collectors (threshold 1)", "", "")
+            ), "rule", "collector_down", "", "")
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: collector_dropping
       datasourceUid: toolwatch-prometheus
@@ -1956,35 +399,21 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            sum(
-              (
-                toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-              )
-              unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-              or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-            ) >= 1
-          ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
-          or on () vector(0)
-    - refId: collector_behind
-      datasourceUid: toolwatch-prometheus
-      relativeTimeRange:
-        from: 600
-        to: 0
-      model:
-        refId: collector_behind
-        datasource:
-          type: prometheus
-          uid: toolwatch-prometheus
-        editorMode: code
-        instant: true
-        range: false
-        expr: |-
-          label_replace((
-            max(toolwatch_spool_oldest_age_seconds) >= 120
-          ), "summary", "Collector falling behind: %.0f seconds of spans wait for ClickHouse (threshold 120)", "", "")
+          label_join((
+            label_replace((
+              label_replace((
+                sum(
+                  (
+                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+                ) >= 1
+              ), "format", "Collector dropping spans: at least %.0f of the spans lost or turned away in 5m (threshold 1)", "", "")
+            ), "rule", "collector_dropping", "", "")
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: store_unreachable
       datasourceUid: toolwatch-prometheus
@@ -2000,9 +429,296 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-          ), "summary", "ClickHouse unreachable: %.0f collector(s) could not use ClickHouse in 1m (threshold 1)", "", "")
+          label_join((
+            label_replace((
+              label_replace((
+                count(max_over_time(toolwatch_clickhouse_up[60s]) == 0 and toolwatch_clickhouse_up offset 60s == 0) >= 1
+              ), "format", "ClickHouse unreachable: for over a minute, calls have waited on disk at %.0f of the collectors (threshold 1)", "", "")
+            ), "rule", "store_unreachable", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: collector_behind
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_behind
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              label_replace((
+                max(toolwatch_spool_oldest_age_seconds) >= 120
+              ), "format", "Collector falling behind: spans have waited %.0f seconds for ClickHouse (threshold 120)", "", "")
+            ), "rule", "collector_behind", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: details
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: details
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            topk by (app, env, tool) (1, max by (app, env, tool, rule, summary, release, error_type, calls_path, established) (toolwatch_incident_info))
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: condition
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: condition
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: threshold
+        expression: firing
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+    missing_series_evals_to_resolve: 7
+  - uid: toolwatch-prometheus
+    title: Toolwatch cannot reach Prometheus
+    condition: condition
+    for: 1m
+    noDataState: KeepLast
+    execErrState: Alerting
+    labels:
+      about: Prometheus
+      console_url: ${TOOLWATCH_CONSOLE_URL}
+    annotations:
+      summary: Grafana cannot query Prometheus, so no Toolwatch alert can fire or end.
+      runbook_path: /runbooks#collector_down
+    notification_settings:
+      receiver: toolwatch-slack
+      group_by:
+      - grafana_folder
+      - alertname
+      - app
+      - env
+      group_wait: 5s
+      group_interval: 5s
+      repeat_interval: 120h
+    data:
+    - refId: firing
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: vector(0)
+    - refId: condition
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: condition
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: threshold
+        expression: firing
+        conditions:
+        - evaluator:
+            type: gt
+            params:
+            - 0
+  - uid: toolwatch-tool-escalation
+    title: Toolwatch tool warning turned critical
+    condition: condition
+    for: 0s
+    noDataState: KeepLast
+    execErrState: KeepLast
+    labels:
+      console_url: ${TOOLWATCH_CONSOLE_URL}
+    annotations:
+      summary: |-
+        {{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}
+      leading: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}#{{ (index .Labels "rule") }}{{ end }}{{ end }}
+      calls_path: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ if (index $values "tool_down").Labels }}{{ with (index $values "tool_down") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
+    notification_settings:
+      receiver: toolwatch-slack-escalation
+      group_by:
+      - grafana_folder
+      - alertname
+      - app
+      - env
+      group_wait: 5s
+      group_interval: 5s
+      repeat_interval: 120h
+    data:
+    - refId: firing
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            group by (app, env, tool) (
+              (
+                toolwatch_incident_escalated{tool!=""}
+              )
+              or
+              (
+                (
+                  100 * (
+                    (sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                        or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                        or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      )
+                      unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                      or increase(toolwatch_tool_failures_total{}[2m])
+                    ) >= 10)
+                    /
+                    sum by (app, env, tool) (
+                      (
+                        toolwatch_tool_calls_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                        or toolwatch_tool_calls_total{} - toolwatch_tool_calls_total{} offset 2m >= 0
+                        or toolwatch_tool_calls_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                      )
+                      unless resets(toolwatch_tool_calls_total{}[2m]) > 0
+                      or increase(toolwatch_tool_calls_total{}[2m])
+                    )
+                    >= 0.5
+                  )
+                  + on (app, env, tool) group_left (release, error_type) 0 * topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                    (
+                      toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                      or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                    or increase(toolwatch_tool_failures_total{}[2m])
+                  ))
+                  and on () (min_over_time(toolwatch_judge_up[30s]) == 0 or toolwatch_clickhouse_up == 0)
+                  unless on () min_over_time(toolwatch_judge_up[30s]) == 1
+                  unless on (app, env, tool) toolwatch_incident{severity="critical"}
+                  unless on (app) toolwatch_silence{env="", tool=""}
+                  unless on (app, env) toolwatch_silence{env!="", tool=""}
+                  unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                  unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
+                ) and on (app, env, tool) toolwatch_incident
+              )
+            )
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: tool_down
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: tool_down
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              label_replace((
+                100 * (
+                  (sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                      or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                    or increase(toolwatch_tool_failures_total{}[2m])
+                  ) >= 10)
+                  /
+                  sum by (app, env, tool) (
+                    (
+                      toolwatch_tool_calls_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                      or toolwatch_tool_calls_total{} - toolwatch_tool_calls_total{} offset 2m >= 0
+                      or toolwatch_tool_calls_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                    )
+                    unless resets(toolwatch_tool_calls_total{}[2m]) > 0
+                    or increase(toolwatch_tool_calls_total{}[2m])
+                  )
+                  >= 0.5
+                )
+                + on (app, env, tool) group_left (release, error_type) 0 * topk by (app, env, tool) (1, sum by (app, env, tool, release, error_type) (
+                  (
+                    toolwatch_tool_failures_total{} and on (job, instance) process_start_time_seconds > time() - 120
+                    or toolwatch_tool_failures_total{} - toolwatch_tool_failures_total{} offset 2m >= 0
+                    or toolwatch_tool_failures_total{} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 2m)
+                  )
+                  unless resets(toolwatch_tool_failures_total{}[2m]) > 0
+                  or increase(toolwatch_tool_failures_total{}[2m])
+                ))
+                and on () (min_over_time(toolwatch_judge_up[30s]) == 0 or toolwatch_clickhouse_up == 0)
+                unless on () min_over_time(toolwatch_judge_up[30s]) == 1
+                unless on (app, env, tool) toolwatch_incident{severity="critical"}
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
+              ), "format", "Tool down: %.1f%% of calls failed in 2m (threshold 50%%). ClickHouse is away, so visits were not counted", "", "")
+            ), "rule", "tool_down", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: details
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: details
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            topk by (app, env, tool) (1, max by (app, env, tool, rule, summary, release, error_type, calls_path, established) (toolwatch_incident_info))
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: condition
       datasourceUid: __expr__
@@ -2025,25 +741,32 @@ groups:
     title: Toolwatch collector warning turned critical
     condition: condition
     for: 0s
-    keepFiringFor: 600s
-    missing_series_evals_to_resolve: 61
-    noDataState: OK
+    noDataState: KeepLast
     execErrState: KeepLast
     labels:
       console_url: ${TOOLWATCH_CONSOLE_URL}
     annotations:
       summary: |-
-        {{ with (index $values "collector_down") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
-        {{ end }}{{ end }}{{ with (index $values "collector_dropping") }}{{ if .Labels }}{{ printf (index .Labels "summary") .Value }}
+        {{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
+        {{ end }}{{ end }}{{ if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if (index .Labels "format") }}{{ printf (index .Labels "format") .Value }}{{ else }}{{ (index .Labels "summary") }}{{ end }}
         {{ end }}{{ end }}
-      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}#collector_down{{ else if (index $values "collector_dropping").Labels }}#collector_dropping{{ end }}
+      leading: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}#{{ (index .Labels "rule") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}#{{ (index .Labels "rule") }}{{ end }}{{ end }}
+      calls_path: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ if (index $values "collector_down").Labels }}{{ with (index $values "collector_down") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "collector_dropping").Labels }}{{ with (index $values "collector_dropping") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "store_unreachable").Labels }}{{ with (index $values "store_unreachable") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "collector_behind").Labels }}{{ with (index $values "collector_behind") }}{{ (index .Labels "established") }}{{ end }}{{ else if (index $values "details").Labels }}{{ with (index $values "details") }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
     notification_settings:
       receiver: toolwatch-slack-escalation
       group_by:
       - grafana_folder
       - alertname
+      - app
+      - env
       group_wait: 5s
-      group_interval: 1m
+      group_interval: 5s
       repeat_interval: 120h
     data:
     - refId: firing
@@ -2060,78 +783,64 @@ groups:
         instant: true
         range: false
         expr: |-
-          group by () (
-            (
-              count(
-                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-              ) >= 1
+          label_join((
+            group by (app, env, tool) (
+              (
+                count(
+                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                  and max_over_time(up[60s]) == 0 and up offset 60s == 0
+                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[60s])
+                ) >= 1
+              )
+              or
+              (
+                sum(
+                  (
+                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+                ) >= 1
+              )
             )
-            or
-            (
-              sum(
-                (
-                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                )
-                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-              ) >= 1
-            )
-          )
-          and last_over_time(group by () (
-            (
-              max(toolwatch_spool_oldest_age_seconds) >= 120
-            )
-            or
-            (
-              count(max_over_time(toolwatch_clickhouse_up[1m]) == 0 and toolwatch_clickhouse_up offset 1m == 0) >= 1
-            )
-          )[10s:10s] offset 600s)
-          unless last_over_time(group by () (
-            (
-              count(
-                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-              ) >= 1
-            )
-            or
-            (
-              sum(
-                (
-                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                )
-                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-              ) >= 1
-            )
-          )[10s:10s] offset 600s)
-          unless last_over_time(group by () (
-            (
-              count(
-                (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-                and max_over_time(up[1m]) == 0 and up offset 1m == 0
-                or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-              ) >= 1
-            )
-            or
-            (
-              sum(
-                (
-                  toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                  or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-                )
-                unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-                or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-              ) >= 1
-            )
-          )[10s:10s] offset 120s)
+            and last_over_time(group by (app, env, tool) (
+              (
+                count(max_over_time(toolwatch_clickhouse_up[60s]) == 0 and toolwatch_clickhouse_up offset 60s == 0) >= 1
+              )
+              or
+              (
+                max(toolwatch_spool_oldest_age_seconds) >= 120
+              )
+              or
+              (
+                max by (app, env, tool, rule, severity) (toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+              )
+            )[120s:30s] offset 30s)
+            unless last_over_time(group by (app, env, tool) (
+              (
+                count(
+                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                  and max_over_time(up[60s]) == 0 and up offset 60s == 0
+                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[60s])
+                ) >= 1
+              )
+              or
+              (
+                sum(
+                  (
+                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+                ) >= 1
+              )
+            )[600s:30s] offset 30s)
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
     - refId: collector_down
       datasourceUid: toolwatch-prometheus
       relativeTimeRange:
@@ -2146,13 +855,17 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            count(
-              (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
-              and max_over_time(up[1m]) == 0 and up offset 1m == 0
-              or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[1m])
-            ) >= 1
-          ), "summary", "Collector down: %.0f collector(s) did not answer in 1m (threshold 1)", "", "")
+          label_join((
+            label_replace((
+              label_replace((
+                count(
+                  (up{job=~".*toolwatch.*"} or up and on (job) last_over_time(toolwatch_build_info[1d])) == 0
+                  and max_over_time(up[60s]) == 0 and up offset 60s == 0
+                  or on () count(last_over_time(toolwatch_build_info[1d])) unless on () last_over_time(toolwatch_build_info[60s])
+                ) >= 1
+              ), "format", "Collector down: no answer for a minute from %.0f of the collectors (threshold 1)", "", "")
+            ), "rule", "collector_down", "", "")
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: collector_dropping
       datasourceUid: toolwatch-prometheus
@@ -2168,17 +881,83 @@ groups:
         instant: true
         range: false
         expr: |-
-          label_replace((
-            sum(
-              (
-                toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
-                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
-                or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
-              )
-              unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
-              or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
-            ) >= 1
-          ), "summary", "Collector dropping spans: %.0f span(s) lost or turned away in 5m (threshold 1)", "", "")
+          label_join((
+            label_replace((
+              label_replace((
+                sum(
+                  (
+                    toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} and on (job, instance) process_start_time_seconds > time() - 300
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} - toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} offset 5m >= 0
+                    or toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"} unless on (job, instance) (process_start_time_seconds unless process_start_time_seconds offset 5m)
+                  )
+                  unless resets(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m]) > 0
+                  or increase(toolwatch_spans_dropped_total{reason=~"corrupt_record|rejected_by_clickhouse|spool_full"}[5m])
+                ) >= 1
+              ), "format", "Collector dropping spans: at least %.0f of the spans lost or turned away in 5m (threshold 1)", "", "")
+            ), "rule", "collector_dropping", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: store_unreachable
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: store_unreachable
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              label_replace((
+                count(max_over_time(toolwatch_clickhouse_up[60s]) == 0 and toolwatch_clickhouse_up offset 60s == 0) >= 1
+              ), "format", "ClickHouse unreachable: for over a minute, calls have waited on disk at %.0f of the collectors (threshold 1)", "", "")
+            ), "rule", "store_unreachable", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: collector_behind
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: collector_behind
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            label_replace((
+              label_replace((
+                max(toolwatch_spool_oldest_age_seconds) >= 120
+              ), "format", "Collector falling behind: spans have waited %.0f seconds for ClickHouse (threshold 120)", "", "")
+            ), "rule", "collector_behind", "", "")
+          ), "subject", "/", "app", "env", "tool")
+          or on () vector(0)
+    - refId: details
+      datasourceUid: toolwatch-prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: details
+        datasource:
+          type: prometheus
+          uid: toolwatch-prometheus
+        editorMode: code
+        instant: true
+        range: false
+        expr: |-
+          label_join((
+            topk by (app, env, tool) (1, max by (app, env, tool, rule, summary, release, error_type, calls_path, established) (toolwatch_incident_info))
+          ), "subject", "/", "app", "env", "tool")
           or on () vector(0)
     - refId: condition
       datasourceUid: __expr__

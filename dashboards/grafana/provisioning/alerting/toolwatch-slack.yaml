@@ -4,26 +4,42 @@ templates:
 - orgId: 1
   name: toolwatch
   template: |
-    {{/* Names come from devices: no mention, link or line break may survive in them. */}}
-    {{ define "toolwatch.escape" }}{{ . | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" | reReplaceAll "[`\r\n]" " " }}{{ end }}
+    {{/* Names come from devices: no mention or link may survive in them, and in a name no line break. */}}
+    {{ define "toolwatch.escape" }}{{ . | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" }}{{ end }}
+    {{ define "toolwatch.name" }}{{ template "toolwatch.escape" (reReplaceAll "[`\\p{Cc}\\p{Zl}\\p{Zp}]" " " .) }}{{ end }}
 
     {{ define "toolwatch.title" -}}
-    {{ if eq .Status "resolved" }}Resolved{{ else }}Firing{{ end }}: {{ with .CommonLabels.tool }}{{ template "toolwatch.escape" . }} in {{ end -}}
-    {{ with .CommonLabels.app }}{{ template "toolwatch.escape" . }}{{ else }}the Toolwatch collector{{ end -}}
-    {{ with .CommonLabels.env }} ({{ template "toolwatch.escape" . }}){{ end -}}
+    {{ $all := or .Alerts.Firing .Alerts -}}
+    {{ if .Alerts.Firing }}Firing{{ else }}Ended{{ end }}: {{ if gt (len $all) 1 }}{{ len $all }} incidents in {{ else }}{{ with (index $all 0).Labels.tool }}{{ template "toolwatch.name" . }} in {{ end }}{{ end -}}
+    {{ with .CommonLabels.app }}{{ template "toolwatch.name" . }}{{ else }}{{ or .CommonLabels.about "the Toolwatch collector" }}{{ end -}}
+    {{ with .CommonLabels.env }} ({{ template "toolwatch.name" . }}){{ end -}}
+    {{ end }}
+
+    {{ define "toolwatch.subject" }}`{{ template "toolwatch.name" (or .Labels.tool .Labels.app "collector") }}`{{ end }}
+
+    {{ define "toolwatch.firing" -}}
+    {{ template "toolwatch.escape" (or .Annotations.summary "It is still open." | reReplaceAll "\n$" "") }}
+    {{ with .Annotations.leading }}Leading: `{{ template "toolwatch.name" . }}`
+    {{ end -}}
+    <{{ .Labels.console_url }}{{ .Annotations.runbook_path }}|Runbook>
+    {{- if .Labels.app }}  <{{ .Labels.console_url }}{{ template "toolwatch.escape" .Annotations.calls_path }}|Calls>  <{{ .Labels.console_url }}{{ template "toolwatch.escape" .Annotations.alerts_path }}&amp;silence=1h|Silence>{{ end }}
     {{ end }}
 
     {{ define "toolwatch.text" -}}
-    {{ range .Alerts.Firing -}}
-    {{ or .Annotations.summary "No rule trips at this moment, but the incident is still open." | reReplaceAll "\n$" "" }}
-    {{ with .Annotations.leading }}Leading: `{{ template "toolwatch.escape" . }}`
+    {{ $several := gt (len .Alerts) 1 -}}
+    {{ $alerts := printf "%s/alerts?app=%s" .CommonLabels.console_url (urlquery .CommonLabels.app) -}}
+    {{ if gt (len .Alerts.Firing) 5 -}}
+    {{/* Slack cuts a long text, so tools that were known before come first. */ -}}
+    <{{ $alerts }}|All of them, with their figures>
+    {{ range .Alerts.Firing }}{{ if .Annotations.established }}{{ template "toolwatch.subject" . }} {{ end }}{{ end -}}
+    {{ range $index, $_ := .Alerts.Firing }}{{ if and (not .Annotations.established) (lt $index 40) }}{{ template "toolwatch.subject" . }} {{ end }}{{ end }}
+    {{ else -}}
+    {{ range .Alerts.Firing }}{{ if $several }}{{ template "toolwatch.subject" . }}: {{ end }}{{ template "toolwatch.firing" . }}{{ end -}}
     {{ end -}}
-    <{{ .Labels.console_url }}{{ .Annotations.runbook_path }}|Runbook>
-    {{- else -}}
-    No rule trips any more.
-    {{- end -}}
-    {{ with index .Alerts 0 -}}
-    {{ if .Labels.app }}  <{{ .Labels.console_url }}{{ template "toolwatch.escape" .Annotations.calls_path }}|Calls>{{ end -}}
+    {{ if .Alerts.Resolved -}}
+    {{ if $several }}Ended: {{ range $index, $_ := .Alerts.Resolved }}{{ if lt $index 40 }}{{ template "toolwatch.subject" . }} {{ end }}{{ end }}
+    {{ end -}}
+    {{ if .CommonLabels.app }}That may be a recovery, a silence or a removed tool. <{{ $alerts }}|See why>{{ else }}No rule trips any more.{{ end -}}
     {{ end -}}
     {{ end }}
 contactPoints:

@@ -39,7 +39,7 @@ panels:
         sumIf(weight, near AND NOT missed) AS "over 80% of deadline",
         sumIf(weight, missed) AS "PAST DEADLINE"
       FROM calls WHERE NOT frozen AND $where
-      GROUP BY at ORDER BY at
+      GROUP BY at ORDER BY at WITH FILL STEP $__interval_s
   - title: Latency against the deadline
     style: lines
     size: [12, 9]

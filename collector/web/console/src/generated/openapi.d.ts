@@ -187,6 +187,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/incidents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Incidents and their deliveries */
+        get: operations["list_incidents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/silences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The silences in force */
+        get: operations["list_silences"];
+        put?: never;
+        /** Silence an app or a tool */
+        post: operations["create_silence"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/silences/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End a silence now */
+        delete: operations["end_silence"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/apps": {
         parameters: {
             query?: never;
@@ -375,7 +427,7 @@ export interface components {
         Validation: "unchecked" | "passed" | "coerced" | "failed";
         /** @description The class of device that a span came from. */
         Device: "glasses" | "mobile" | "desktop" | "server" | "other";
-        /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+        /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
         Failure: {
             error: string;
         };
@@ -1003,10 +1055,10 @@ export interface components {
         AlertList: {
             alerts: components["schemas"]["Firing"][];
         };
-        /** @description A rule that is tripped now. */
+        /** @description A rule that is tripped now, and not silenced. */
         Firing: {
             /** @description The rule's name, which is also its anchor in the runbooks. */
-            rule: string;
+            rule: components["schemas"]["Rule"];
             /** @description Empty for a rule about the collector. */
             app: string;
             /** @description Empty where the app sets none. */
@@ -1017,6 +1069,157 @@ export interface components {
             summary: string;
             /** @description When the incident began. */
             since: string;
+        };
+        /**
+         * @description A rule, most serious first. Its snake-case name is a config key, a label and a runbook's anchor.
+         * @enum {string}
+         */
+        Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "new_error" | "release_worse" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
+        IncidentList: {
+            /** @description Those that were open at some time in the range: the open ones, then the others, newest first. */
+            incidents: components["schemas"]["Incident"][];
+            /** @description Whether there are more than `limit`. */
+            truncated: boolean;
+            /** @description Where this collector sends alerts. */
+            destinations: components["schemas"]["DestinationState"][];
+        };
+        /** @description All that is or was wrong with one tool, one app or one collector. */
+        Incident: {
+            id: string;
+            /** @description Empty for an incident about a collector. */
+            app: string;
+            environment: string;
+            /** @description Empty for an incident about a whole app or a collector. */
+            tool: string;
+            /** @description The most serious rule that it has tripped. */
+            rule: components["schemas"]["Rule"];
+            /** @description Of its most serious rule now or, once it has ended, at its worst. */
+            severity: components["schemas"]["Severity2"];
+            since: string;
+            /** @description Null while it is open. */
+            ended: string | null;
+            /** @description Why it ended. Only `recovered` says that things are well. */
+            reason: components["schemas"]["Ending"] | null;
+            /** @description The same as a sentence. */
+            explanation: string | null;
+            /** @description The id of the silence that covers it now. */
+            silence: string | null;
+            /** @description The rules that it trips, or tripped last. */
+            rules: components["schemas"]["TrippedRule"][];
+            /** @description The commonest release among the calls that tripped `rule`. */
+            release: string | null;
+            /** @description Their commonest error type. */
+            error_type: string | null;
+            /**
+             * Format: uint64
+             * @description How many visits they came from.
+             */
+            visits: number | null;
+            /** @description The console's page with those calls. */
+            calls_path: string | null;
+            /** @description The tool's page at that time. */
+            tool_path: string | null;
+            /** @description The latest twenty messages to each destination, oldest first. */
+            deliveries: components["schemas"]["Delivery"][];
+        };
+        /**
+         * @description How urgent a rule is.
+         * @enum {string}
+         */
+        Severity2: "warning" | "critical";
+        /**
+         * @description Why an incident ended. Only `recovered` says that things are well.
+         * @enum {string}
+         */
+        Ending: "recovered" | "muted" | "rule_off" | "removed" | "idle" | "no_longer_new" | "collector_gone";
+        TrippedRule: {
+            rule: components["schemas"]["Rule"];
+            severity: components["schemas"]["Severity2"];
+            /** @description Its figure against its threshold, when it last held. */
+            summary: string;
+            since: string;
+        };
+        /** @description One message to one destination. */
+        Delivery: {
+            destination: string;
+            event: components["schemas"]["Event"];
+            state: components["schemas"]["DeliveryState"];
+            /** Format: uint32 */
+            attempts: number;
+            /** @description The last try. */
+            at: string;
+            /** @description Why that failed. */
+            error: string | null;
+        };
+        /** @description What a message says. */
+        Event: "firing" | "escalated" | "silenced" | "eased" | "ended";
+        /** @enum {string} */
+        DeliveryState: "delivered" | "failing" | "given_up";
+        DestinationState: {
+            name: string;
+            /** @description Why its last message failed, if this collector sent that and it did. */
+            error: string | null;
+        };
+        SilenceList: {
+            /** @description Those that have not run out, the soonest to do so first. */
+            silences: components["schemas"]["Silence"][];
+        };
+        /** @description A silence, as it is stored and as the API gives it. */
+        Silence: {
+            /** @description Random. */
+            id: string;
+            /** @description The app that it covers. */
+            app: string;
+            /** @description Null for every environment. */
+            environment: string | null;
+            /** @description Null for every tool, and the app itself. */
+            tool: string | null;
+            /** @description When it was made. */
+            since: string;
+            /** @description When it runs out, or was ended. */
+            until: string;
+            /** @description Why it was made. */
+            comment: string;
+            /** @description The name of the token that made it. */
+            created_by: string | null;
+            /** @description The name of the token that ended it early. */
+            ended_by: string | null;
+        };
+        NewSilence: {
+            app: string;
+            /** @description Every environment by default. */
+            environment: string | null;
+            /** @description By default every tool, and the app itself. */
+            tool: string | null;
+            /** @description How long it lasts, such as `1h`; up to 90 days. */
+            for: string;
+            comment: string | null;
+        };
+        /** @description A silence, as it is stored and as the API gives it. */
+        SavedSilence: {
+            /** @description Random. */
+            id: string;
+            /** @description The app that it covers. */
+            app: string;
+            /** @description Null for every environment. */
+            environment: string | null;
+            /** @description Null for every tool, and the app itself. */
+            tool: string | null;
+            /** @description When it was made. */
+            since: string;
+            /** @description When it runs out, or was ended. */
+            until: string;
+            /** @description Why it was made. */
+            comment: string;
+            /** @description The name of the token that made it. */
+            created_by: string | null;
+            /** @description The name of the token that ended it early. */
+            ended_by: string | null;
+            /** @description False if ClickHouse is away. The change then holds on this collector, and reaches the others once it is back. */
+            shared: boolean;
+        };
+        SilenceId: {
+            id: string;
         };
         /** @description The apps that have sent data, and what a page needs in order to send some. */
         Apps: {
@@ -1325,6 +1528,21 @@ export type Point = components['schemas']['Point'];
 export type Visits = components['schemas']['Visits'];
 export type AlertList = components['schemas']['AlertList'];
 export type Firing = components['schemas']['Firing'];
+export type Rule = components['schemas']['Rule'];
+export type IncidentList = components['schemas']['IncidentList'];
+export type Incident = components['schemas']['Incident'];
+export type Severity2 = components['schemas']['Severity2'];
+export type Ending = components['schemas']['Ending'];
+export type TrippedRule = components['schemas']['TrippedRule'];
+export type Delivery = components['schemas']['Delivery'];
+export type Event = components['schemas']['Event'];
+export type DeliveryState = components['schemas']['DeliveryState'];
+export type DestinationState = components['schemas']['DestinationState'];
+export type SilenceList = components['schemas']['SilenceList'];
+export type Silence = components['schemas']['Silence'];
+export type NewSilence = components['schemas']['NewSilence'];
+export type SavedSilence = components['schemas']['SavedSilence'];
+export type SilenceId = components['schemas']['SilenceId'];
 export type Apps = components['schemas']['Apps'];
 export type KnownApp = components['schemas']['KnownApp'];
 export type ConfiguredApp = components['schemas']['ConfiguredApp'];
@@ -1404,7 +1622,7 @@ export interface operations {
                     "application/json": components["schemas"]["CallPage"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1465,7 +1683,7 @@ export interface operations {
                     "application/json": components["schemas"]["Counted"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1510,7 +1728,7 @@ export interface operations {
                     "application/json": components["schemas"]["Matches"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1540,7 +1758,7 @@ export interface operations {
                     "application/json": components["schemas"]["Trace"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1570,7 +1788,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1613,7 +1831,7 @@ export interface operations {
                     "application/json": components["schemas"]["ToolList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1656,7 +1874,7 @@ export interface operations {
                     "application/json": components["schemas"]["ToolDetail"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1699,7 +1917,7 @@ export interface operations {
                     "application/json": components["schemas"]["FindingList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1744,7 +1962,7 @@ export interface operations {
                     "application/json": components["schemas"]["Series"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1787,7 +2005,7 @@ export interface operations {
                     "application/json": components["schemas"]["Visits"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1815,7 +2033,145 @@ export interface operations {
                     "application/json": components["schemas"]["AlertList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_incidents: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IncidentList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_silences: {
+        parameters: {
+            query?: {
+                app?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SilenceList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_silence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSilence"];
+            };
+        };
+        responses: {
+            /** @description A silence, as it is stored and as the API gives it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSilence"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    end_silence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A silence, as it is stored and as the API gives it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedSilence"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1844,7 +2200,7 @@ export interface operations {
                     "application/json": components["schemas"]["Apps"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1888,7 +2244,7 @@ export interface operations {
                     "application/json": components["schemas"]["Choices"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1917,7 +2273,7 @@ export interface operations {
                     "application/json": components["schemas"]["Status"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -1968,7 +2324,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2014,7 +2370,7 @@ export interface operations {
                     "application/json": components["schemas"]["ErrorDetail"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2060,7 +2416,7 @@ export interface operations {
                     "application/json": components["schemas"]["ReleaseList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2091,7 +2447,7 @@ export interface operations {
                     "application/json": components["schemas"]["SourceMapList"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
@@ -2128,7 +2484,7 @@ export interface operations {
                     "application/json": components["schemas"]["Uploaded"];
                 };
             };
-            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 404, 413, or 503 when ClickHouse does not answer. */
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
             default: {
                 headers: {
                     [name: string]: unknown;
