@@ -6,6 +6,7 @@ mod drops;
 mod language;
 mod overflow;
 mod span;
+mod text;
 mod verdict;
 
 pub use call::{Failure, ResultShape, ToolCall};
@@ -13,7 +14,8 @@ pub use client::Client;
 pub use drops::DropReason;
 pub use language::language_tag;
 pub use overflow::{OVERFLOW, OVERFLOW_GROUP};
-pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, Text, attribute, detached};
+pub use span::{Attributes, Detail, Event, Link, Origin, Record, Span, SpanGroup, attribute, detached};
+pub use text::Text;
 pub use verdict::{Device, Outcome, RecordKind, Validation};
 
 /// The deadline of a call that does not state its own.

@@ -1,11 +1,6 @@
 //! Spans as they arrive and as they are stored. Text borrows from the request where it can.
 
-use std::borrow::Cow;
-
-use super::{Client, Device, RecordKind, ToolCall};
-
-/// A string from a request.
-pub type Text<'a> = Cow<'a, str>;
+use super::{Client, Device, RecordKind, Text, ToolCall};
 
 /// Keys with their values as text. Arrays and maps are JSON.
 pub type Attributes<'a> = Vec<(Text<'a>, Text<'a>)>;

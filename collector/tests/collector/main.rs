@@ -13,6 +13,7 @@ mod durability;
 mod encodings;
 mod engine;
 mod erase;
+mod imports;
 mod junk;
 mod limits;
 mod metrics;
