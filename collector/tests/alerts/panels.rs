@@ -106,7 +106,7 @@ fn send_known_traffic(collector: &Collector) -> String {
             .attr("toolwatch.read_only", false)
             .json(),
     ];
-    send("shop", "1.0", "desktop", vec![pay("ok", 50).json()]);
+    send("shop", "1.0", "desktop", vec![pay("ok", 50).ago(Duration::from_secs(300)).json()]);
     send("shop", "2.0", "glasses", bad_release);
     send("backend", "7", "other", vec![backend]);
     send(ODD_APP, "1.0", "mobile", vec![call("other").json()]);
@@ -131,11 +131,11 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
         "Failed registrations": { "tool": "pay", "error": "Duplicate name", "failures": 1 },
         "Validation failures by field": { "field": "/amount", "keyword": "type", "calls": 4, "accepted": 4 },
         "Stale calls by route": { "called_on": "/home", "mostly_registered_on": "/cart", "calls": 3 },
-        "Late results": { "ended_as": "ok", "read_only": "false", "slowest_ms": 12000 },
+        "Late results": { "on_device": "glasses", "ended_as": "ok", "read_only": "false", "slowest_ms": 12000 },
         "Latency against the deadline": { "deadline": 10000 },
         "Errors": { "type": "TypeError", "message": "no cart", "calls": 8, "latest_trace": trace },
         "Trace": { "traceID": trace, "operationName": "execute_tool pay", "duration": 64, "parentSpanID": "" },
-        "Failing tools by release": { "release": "2.0", "failed_percent": 20, "percent_in_others": 0 },
+        "Failing tools by release": { "release": "2.0", "failed_percent": 20, "replaced": "1.0", "percent_before": 0 },
         "environment": { "value": "production" },
         "tool": { "value": "pay" },
         "release": { "value": "1.0" },

@@ -17,7 +17,7 @@ panels:
       SELECT $__timeInterval(time) AS at,
         sumIf(weight, spends_budget) / sum(weight) AS failed,
         sumIf(weight, outcome = 'handled') / sum(weight) AS handled,
-        sumIf(weight, validation = 'failed') / sum(weight) AS invalid,
+        sumIf(weight, validation = 'failed' OR outcome = 'invalid_input') / sum(weight) AS invalid,
         sumIf(weight, outcome = 'stale') / sum(weight) AS stale
       FROM calls WHERE $where
       GROUP BY at ORDER BY at
@@ -41,23 +41,24 @@ panels:
       FROM calls WHERE NOT frozen AND $where
       GROUP BY at ORDER BY at WITH FILL STEP $__interval_s
   - title: Latency against the deadline
+    description: The deadline is the one that most calls had.
     style: lines
     size: [12, 9]
     unit: ms
     sql: |
       WITH quantilesBFloat16Weighted(0.5, 0.95, 0.99)(duration_ns / 1e6, toUInt64(round(weight * 100))) AS quantiles
       SELECT $__timeInterval(time) AS at, quantiles[1] AS p50, quantiles[2] AS p95, quantiles[3] AS p99,
-        nullIf(max(deadline_ms), 0) AS deadline
+        nullIf(topK(1)(deadline_ms)[1], 0) AS deadline
       FROM calls WHERE NOT frozen AND $where
       GROUP BY at ORDER BY at
   - title: Validation failures by field
-    description: An accepted call broke the schema and still ended ok.
+    description: An accepted call broke the schema and still ended ok. The row with no field and no keyword holds the calls that only the app called invalid.
     style: table
     size: [12, 8]
     sql: |
       SELECT tool, validation_pointer AS field, validation_keyword AS keyword, sum(weight) AS calls,
         sumIf(weight, outcome = 'ok') AS accepted
-      FROM calls WHERE validation = 'failed' AND $where
+      FROM calls WHERE (validation = 'failed' OR outcome = 'invalid_input') AND $where
       GROUP BY tool, field, keyword ORDER BY calls DESC LIMIT 100
   - title: Stale calls by route
     style: table
@@ -67,11 +68,11 @@ panels:
       FROM calls WHERE outcome = 'stale' AND $where
       GROUP BY tool, called_on ORDER BY calls DESC LIMIT 100
   - title: Late results
-    description: Calls that settled after their deadline. If one succeeded and is not read-only, the wearer heard that it failed and it happened anyway.
+    description: Calls that settled after their deadline. If one succeeded and is not read-only, it happened anyway. On the glasses the wearer had by then heard that it failed; on other devices the agent still got the answer.
     style: table
     size: [24, 6]
     sql: |
-      SELECT tool, other_attributes['toolwatch.late.outcome'] AS ended_as, other_attributes['toolwatch.read_only'] AS read_only,
+      SELECT tool, toString(device) AS on_device, other_attributes['toolwatch.late.outcome'] AS ended_as, other_attributes['toolwatch.read_only'] AS read_only,
         count() AS calls, max(duration_ns) / 1e6 AS slowest_ms
       FROM spans WHERE record = 'late_result' AND $where
-      GROUP BY tool, ended_as, read_only ORDER BY calls DESC LIMIT 100
+      GROUP BY tool, on_device, ended_as, read_only ORDER BY calls DESC LIMIT 100
