@@ -40,7 +40,7 @@ export function summaryTiles(rows: Tool[], filter: Query): Tile[] {
     {
       name: "Missed the deadline",
       value: of(total((row) => row.outcomes.deadline_missed), { outcome: "deadline_missed" }),
-      detail: [of(total((row) => row.unheard_successes), { only: "late_success,failed" }), " took effect after the agent gave up"],
+      detail: [of(total((row) => row.unheard_successes), { only: "late_success,failed" }), " took effect anyway"],
     },
     {
       name: "Bad input",
