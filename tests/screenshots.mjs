@@ -20,6 +20,7 @@ const pages = {
   session: `/session?id=${session}`,
   releases: "/releases",
   findings: "/findings",
+  alerts: "/alerts",
   runbooks: "/runbooks",
   setup: "/setup",
   unknown: "/nothing",
