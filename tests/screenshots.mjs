@@ -19,6 +19,7 @@ const pages = {
   trace: `/trace?id=${trace_id}`,
   session: `/session?id=${session}`,
   releases: "/releases",
+  budgets: "/budgets",
   findings: "/findings",
   alerts: "/alerts",
   runbooks: "/runbooks",

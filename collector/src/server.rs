@@ -16,6 +16,7 @@ use crate::config::{Config, listener_url};
 use crate::engine::{Engine, Standalone};
 use crate::listener::{self, Policy};
 use crate::metrics::Metrics;
+use crate::model::Grant;
 use crate::pipeline::{Drain, Intake};
 use crate::spool::Spool;
 use crate::store::Store;
@@ -106,9 +107,9 @@ impl Server {
         let console_url = listener_url(config.console_url.as_ref(), admin_addr)?;
         let (alerts, alerting) = Alerts::start(&config, console_url, store.clone(), metrics.clone(), &stop_serving)?;
         let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
-        let state = admin::State { store, alerts, config: Arc::new(config), ingest_url };
+        let state = admin::State { store, alerts, config: Arc::new(config), ingest_url, grant: Grant::default() };
         // It answers until the process ends, so that the last of the drain can be watched.
-        let routes = admin::router(state, metrics, readiness, spool.clone());
+        let routes = admin::router(&state, metrics, readiness, spool.clone())?;
         tokio::spawn(listener::serve(admin_listener, routes, private, CancellationToken::new()));
 
         tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");

@@ -19,6 +19,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 const PAGES: &[&str] = &[
     "/",
     "/alerts",
+    "/budgets",
     "/calls",
     "/error",
     "/errors",
@@ -30,6 +31,7 @@ const PAGES: &[&str] = &[
     "/setup",
     "/tool",
     "/trace",
+    "/user",
 ];
 const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-cache"),

@@ -6,14 +6,28 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use prometheus::TextEncoder;
+use prometheus::proto::Metric;
 
 use crate::alerts::Alerts;
 use crate::metrics::Metrics;
+use crate::model::Apps;
 use crate::pipeline::Readiness;
 use crate::spool::Spool;
 
-pub(super) async fn metrics(State((metrics, alerts)): State<(Arc<Metrics>, Alerts)>) -> Response {
-    match metrics.render().and_then(|page| Ok(page + &alerts.metrics()?)) {
+pub(super) async fn metrics(State((metrics, alerts, apps)): State<(Arc<Metrics>, Alerts, Apps)>) -> Response {
+    let is_shown =
+        |series: &Metric| series.get_label().iter().all(|it| it.name() != "app" || apps.contains(it.value()));
+    let page = alerts.metrics().and_then(|verdicts| {
+        let mut families = metrics.families();
+        families.extend(verdicts);
+        families.retain_mut(|family| {
+            family.mut_metric().retain(is_shown);
+            !family.get_metric().is_empty()
+        });
+        TextEncoder::new().encode_to_string(&families)
+    });
+    match page {
         Ok(page) => ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], page).into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response(),
     }

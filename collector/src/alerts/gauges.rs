@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, Result, TextEncoder};
+use prometheus::proto::MetricFamily;
+use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, Result};
 
 use super::desk::Desk;
 use super::incident::{Incident, Trip};
@@ -28,8 +29,8 @@ pub(super) fn delivery_counter() -> Result<IntCounterVec> {
     IntCounterVec::new(name, &["destination", "result"])
 }
 
-/// The metrics, in Prometheus's text format.
-pub(super) fn render(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) -> Result<String> {
+/// The metrics as they stand at `now`.
+pub(super) fn families(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) -> Result<Vec<MetricFamily>> {
     let registry = Registry::new();
     registry.register(Box::new(deliveries.clone()))?;
     let gauge = |name: &str, help: &str, labels: &[&str]| {
@@ -90,7 +91,7 @@ pub(super) fn render(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) ->
         let up = gauge("judge_up", "Whether this collector's verdicts are current.", &[])?;
         up.with_label_values::<&str>(&[]).set(is_up.into());
     }
-    TextEncoder::new().encode_to_string(&registry.gather())
+    Ok(registry.gather())
 }
 
 fn set(gauge: &GaugeVec, Subject { app, environment, tool }: &Subject, more: &[&str], value: f64) {

@@ -28,6 +28,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use prometheus::IntCounterVec;
+use prometheus::proto::MetricFamily;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -43,6 +44,7 @@ pub use self::silence::Silence;
 pub use self::view::{Firing, IncidentView};
 use crate::config::Config;
 use crate::metrics::Metrics;
+use crate::model::Apps;
 use crate::store::alerting::{RecordFilter, RecordKind};
 use crate::store::read::{Bounded, Scope};
 use crate::store::{self, Store};
@@ -55,6 +57,8 @@ const SHARE_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Alerts {
     desk: Arc<Desk>,
     deliveries: IntCounterVec,
+    /// Whose incidents, silences and destinations it shows.
+    apps: Apps,
 }
 
 impl Alerts {
@@ -77,18 +81,24 @@ impl Alerts {
             tracing::info!("Slack is off: alerts show in the console and this log; set --slack-webhook to turn it on");
         }
         tasks.spawn(Evaluator::new(desk.clone(), metrics, &config.data_dir)?.run(shutdown.clone()));
-        Ok((Self { desk, deliveries }, tasks))
+        Ok((Self { desk, deliveries, apps: Apps::All }, tasks))
     }
 
-    /// The verdicts as metrics, in Prometheus's text format.
-    pub fn metrics(&self) -> prometheus::Result<String> {
-        gauges::render(&self.desk, &self.deliveries, Timestamp::now())
+    /// The same alerts, as someone sees them who may know only of `apps`.
+    pub fn confined_to(&self, apps: &Apps) -> Self {
+        Self { apps: apps.clone(), ..self.clone() }
+    }
+
+    /// The verdicts on every app, as metrics.
+    pub fn metrics(&self) -> prometheus::Result<Vec<MetricFamily>> {
+        gauges::families(&self.desk, &self.deliveries, Timestamp::now())
     }
 
     /// Every rule that is tripped now and not silenced, those of the longest known tools first.
     pub fn firing(&self) -> Vec<Firing> {
         self.desk.read(|ledger| {
             let mut incidents = Vec::from_iter(ledger.firing(Timestamp::now()));
+            incidents.retain(|incident| self.apps.contains(&incident.subject.app));
             incidents.sort_by_key(|incident| self.desk.rank(incident));
             incidents.into_iter().flat_map(Firing::all).collect()
         })
@@ -103,7 +113,7 @@ impl Alerts {
         let filter = RecordFilter { kinds: &[RecordKind::Incident], subject, since, until, limit: limit + 1 };
         let mut ledger = self.desk.read(Ledger::clone);
         if since < now - REMEMBERED {
-            ledger.merge(&self.desk.store.records(&filter).await?);
+            ledger.merge(&self.desk.store.confined_to(&self.apps).records(&filter).await?);
         }
         let is_chosen = |it: &&Incident| {
             let names = [
@@ -112,6 +122,7 @@ impl Alerts {
                 (&scope.tool, &it.subject.tool),
             ];
             names.iter().all(|(wanted, name)| wanted.is_empty() || wanted == name)
+                && self.apps.contains(&it.subject.app)
                 && it.ended.is_none_or(|end| end.at >= since)
                 && until.is_none_or(|until| it.since < until)
         };
@@ -124,12 +135,14 @@ impl Alerts {
     /// This collector's destinations, each with the cause if its last message failed.
     pub fn destinations(&self) -> Vec<(String, Option<String>)> {
         let error = |name| self.desk.standing.borrow().failing.get(name).map(|failing| failing.error.clone());
-        self.desk.destinations.iter().map(|it| (it.name.clone(), error(&it.name))).collect()
+        let shown =
+            self.desk.destinations.iter().filter(|it| it.scope.app.as_ref().is_none_or(|app| self.apps.contains(app)));
+        shown.map(|it| (it.name.clone(), error(&it.name))).collect()
     }
 
     /// The silences that have not run out, the soonest to do so first.
     pub fn silences(&self) -> Vec<Silence> {
-        let lasts = |silence: &&Silence| silence.lasts_until(Timestamp::now());
+        let lasts = |silence: &&Silence| silence.lasts_until(Timestamp::now()) && self.apps.contains(&silence.app);
         let mut silences = self.desk.read(|ledger| Vec::from_iter(ledger.silences.iter().filter(lasts).cloned()));
         silences.sort_by_key(|silence| silence.until);
         silences

@@ -86,6 +86,7 @@ fn apart_from_the_world(config: Config) -> anyhow::Result<Config> {
         ingest_addr: config.ingest_addr,
         admin_addr: config.admin_addr,
         admin_token: config.admin_token,
+        tokens: config.tokens,
         admin_auth: config.admin_auth,
         engine: config.engine,
         retention: config.retention,

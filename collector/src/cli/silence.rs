@@ -40,8 +40,8 @@ pub(super) struct Args {
     /// The collector's admin listener
     #[arg(long, env = "TOOLWATCH_CONSOLE_URL", default_value = "http://127.0.0.1:9464")]
     url: Url,
-    /// The admin token, if the collector has one
-    #[arg(long, env = "TOOLWATCH_ADMIN_TOKEN", hide_env_values = true)]
+    /// A token that may respond or, for --list, read, if the collector has tokens
+    #[arg(long, visible_alias = "token", value_name = "TOKEN", env = "TOOLWATCH_ADMIN_TOKEN", hide_env_values = true)]
     admin_token: Option<Secret>,
 }
 
@@ -106,7 +106,7 @@ impl Args {
         let (status, answer) = (response.status(), response.json::<Value>().await.unwrap_or_default());
         match answer["error"].as_str() {
             _ if status == StatusCode::UNAUTHORIZED => {
-                bail!("the collector wants a token; set TOOLWATCH_ADMIN_TOKEN or --admin-token")
+                bail!("the collector wants a token; set TOOLWATCH_ADMIN_TOKEN or --token")
             }
             Some(cause) => bail!("{cause}"),
             None => T::deserialize(answer)

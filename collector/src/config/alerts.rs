@@ -140,18 +140,26 @@ impl AlertSettings {
         self.mute.iter().any(|scope| scope.contains(subject))
     }
 
+    /// The share of `subject`'s calls that should not fail.
+    pub fn target(&self, subject: &Scope) -> f64 {
+        self.targets().find(|(scope, _)| scope.contains(subject)).map_or(self.target, |(_, target)| target)
+    }
+
+    /// Each target and what it applies to. The first that applies holds, and the last applies to everything.
+    pub fn targets(&self) -> impl Iterator<Item = (Scope, f64)> {
+        let overrides = self.overrides.iter().rev().filter_map(|entry| Some((entry.scope(), entry.target?)));
+        overrides.chain([(Scope::default(), self.target)])
+    }
+
     /// The threshold of `rule` for `subject`, or `None` where it is muted or off. Later overrides win, key by key.
     pub fn threshold(&self, rule: Rule, subject: &Scope) -> Option<Threshold> {
         if self.mutes(subject) {
             return None;
         }
         let definition = rule.definition();
-        let (mut threshold, mut target, mut enabled) = (definition.default, self.target, true);
+        let (mut threshold, mut enabled) = (definition.default, true);
         let overrides = self.overrides.iter().filter(|entry| entry.scope().contains(subject));
-        for (new_target, rules) in
-            std::iter::once((None, &self.rules)).chain(overrides.map(|entry| (entry.target, &entry.rules)))
-        {
-            target = new_target.unwrap_or(target);
+        for rules in std::iter::once(&self.rules).chain(overrides.map(|entry| &entry.rules)) {
             if let Some(tuning) = rules.get(&rule) {
                 enabled = tuning.enabled.unwrap_or(enabled);
                 threshold.min_count = tuning.min_count.unwrap_or(threshold.min_count);
@@ -160,7 +168,7 @@ impl AlertSettings {
             }
         }
         if let Kind::Burn { factor, .. } = definition.kind {
-            threshold.ratio = ((factor * (1.0 - target) * 1e9).round() / 1e9).min(HIGHEST_BURN_RATIO);
+            threshold.ratio = ((factor * (1.0 - self.target(subject)) * 1e9).round() / 1e9).min(HIGHEST_BURN_RATIO);
         }
         threshold.min_visits = threshold.min_visits.min(threshold.min_count);
         enabled.then_some(threshold)

@@ -1,6 +1,6 @@
 //! `[[destinations]]`: where the collector sends alerts.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -64,19 +64,8 @@ impl DestinationSettings {
     }
 
     fn resolve(&self, variable: &impl Fn(&str) -> Option<String>) -> Result<Destination> {
-        let secret = |key: &str, value: &Option<Secret>, name: &Option<String>| match (value, name) {
-            (Some(_), Some(_)) => bail!("set `{key}` or `{key}_env`, not both"),
-            (_, Some(name)) => {
-                let value = variable(name).map(Secret::from).filter(|value| !value.expose().is_empty());
-                // A secret may have been pasted in place of its variable's name.
-                let is_name =
-                    name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
-                let name = if is_name && name.len() != 32 { name } else { "that it names" };
-                value.map(Some).with_context(|| format!("{key}_env: the environment variable {name} is not set"))
-            }
-            _ => Ok(value.clone().filter(|value| !value.expose().is_empty())),
-        };
-        let (url, key) = (secret("url", &self.url, &self.url_env)?, secret("key", &self.key, &self.key_env)?);
+        let url = Secret::from_either("url", &self.url, &self.url_env, variable)?;
+        let key = Secret::from_either("key", &self.key, &self.key_env, variable)?;
         match self.kind {
             Service::PagerDuty => ensure!(key.is_some(), "set `key` or `key_env` to PagerDuty's integration key"),
             Service::Slack => ensure!(key.is_none(), "Slack takes no key; its webhook's `url` is the secret"),

@@ -2,13 +2,11 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::Config;
-
-const MIN_TOKEN_LENGTH: usize = 16;
 
 /// Who signs people in to the admin listener.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -70,19 +68,18 @@ impl Config {
             "telemetry.otlp_endpoint is this collector, where each of its own spans would cause another; name another backend"
         );
         let is_public = self.console_url.as_ref().is_some_and(|url| !is_local(url));
-        match &self.admin_token {
-            None if !self.admin_addr.ip().is_loopback() => bail!(
+        if self.tokens()?.is_empty() {
+            ensure!(
+                self.admin_addr.ip().is_loopback(),
                 "admin_addr {} is not loopback, so it needs a token; set admin_token or TOOLWATCH_ADMIN_TOKEN",
                 self.admin_addr
-            ),
-            None if is_public && self.admin_auth != AdminAuth::Proxy => bail!(
+            );
+            ensure!(
+                !is_public || self.admin_auth == AdminAuth::Proxy,
                 "console_url is not on this machine, and with no token anyone who reaches it could read everything; \
                  set admin_token or TOOLWATCH_ADMIN_TOKEN, or admin_auth = \"proxy\" if your proxy signs people in"
-            ),
-            Some(token) if token.expose().len() < MIN_TOKEN_LENGTH => {
-                bail!("admin_token is too easy to guess; use at least {MIN_TOKEN_LENGTH} random characters")
-            }
-            _ => Ok(()),
+            );
         }
+        Ok(())
     }
 }

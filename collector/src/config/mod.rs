@@ -7,6 +7,7 @@ mod file;
 mod listeners;
 mod secret;
 mod sections;
+mod tokens;
 mod typed;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use file::read_text;
 pub use listeners::{AdminAuth, listener_url};
 pub use secret::Secret;
 pub use sections::{ClickHouse, Limits, SpoolSettings, Telemetry};
+pub use tokens::{Token, TokenSettings};
 pub use typed::{expand_home, listen_address, refuse_placeholder};
 
 use crate::{engine, metrics, store};
@@ -41,7 +43,7 @@ pub struct Config {
     /// Where the console, the API and the metrics are served.
     #[serde(deserialize_with = "typed::address")]
     pub admin_addr: SocketAddr,
-    /// Guards the admin listener.
+    /// May do everything on the admin listener.
     pub admin_token: Option<Secret>,
     /// Who signs people in where there is no token.
     pub admin_auth: AdminAuth,
@@ -78,6 +80,9 @@ pub struct Config {
     /// Where alerts are sent, besides `slack_webhook`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub destinations: Vec<DestinationSettings>,
+    /// Who else may use the admin listener, and for what.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<TokenSettings>,
 }
 
 impl Default for Config {
@@ -103,6 +108,7 @@ impl Default for Config {
             apps: BTreeMap::new(),
             alerts: AlertSettings::default(),
             destinations: Vec::new(),
+            tokens: Vec::new(),
         }
     }
 }
@@ -127,6 +133,11 @@ impl Config {
     /// Every destination, with its secrets read from the environment.
     pub fn destinations(&self) -> anyhow::Result<Vec<Destination>> {
         destinations::resolve(&self.destinations, self.slack_webhook.as_ref(), |name| std::env::var(name).ok())
+    }
+
+    /// Every token, `admin_token` included, with its secret read from the environment.
+    pub fn tokens(&self) -> anyhow::Result<Vec<Token>> {
+        tokens::resolve(&self.tokens, self.admin_token.as_ref(), |name| std::env::var(name).ok())
     }
 
     /// Refuses settings that cannot work.
@@ -161,6 +172,7 @@ impl Config {
         }
         let apps = Vec::from_iter(self.apps.keys().map(String::as_str));
         destinations::validate(&self.destinations, self.slack_webhook.is_some(), &apps)?;
+        tokens::validate(&self.tokens, &apps)?;
         self.alerts.validate(&apps)
     }
 }

@@ -11,7 +11,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use prometheus::core::Collector;
-use prometheus::{Gauge, Histogram, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder, histogram_opts};
+use prometheus::proto::MetricFamily;
+use prometheus::{Gauge, Histogram, IntCounter, IntCounterVec, IntGauge, Opts, Registry, histogram_opts};
 use strum::IntoEnumIterator;
 
 use refusals::Refusals;
@@ -209,12 +210,12 @@ impl Metrics {
         }
     }
 
-    /// The page, in Prometheus's text format.
-    pub fn render(&self) -> prometheus::Result<String> {
+    /// Every metric as it stands now.
+    pub fn families(&self) -> Vec<MetricFamily> {
         self.spool_bytes.set(self.spool.backlog_bytes().cast_signed());
         self.spool_age.set(self.spool.oldest_age_seconds());
         let mut families = self.tools().collect(Instant::now());
         families.extend(self.registry.gather());
-        TextEncoder::new().encode_to_string(&families)
+        families
     }
 }

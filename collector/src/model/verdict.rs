@@ -121,3 +121,17 @@ vocabulary! {
         Drops = 5,
     }
 }
+
+vocabulary! {
+    /// What has become of an error group.
+    ErrorStatus {
+        /// Nobody has dealt with it.
+        Open = 0,
+        /// Someone says that it is fixed.
+        Resolved = 1,
+        /// Someone says that it does not matter. It trips no alert.
+        Ignored = 2,
+        /// It was resolved, and has come back.
+        Regressed = 3,
+    }
+}

@@ -3,6 +3,7 @@
 pub mod alerting;
 mod backup;
 mod claims;
+mod confine;
 mod connection;
 mod erase;
 mod erasures;
@@ -47,6 +48,8 @@ pub struct Store {
     /// Whether inserts are compressed.
     compress: bool,
     topology: Arc<Topology>,
+    /// For a store that is confined to some apps: the condition on each table's rows.
+    table_filters: Option<Arc<str>>,
     /// For how long the database keeps calls.
     pub calls_kept: CallsKept,
 }
@@ -68,14 +71,14 @@ impl Store {
             nodes: nodes.into(),
             compress: !address.is_local(),
             topology,
+            table_filters: None,
             calls_kept: CallsKept::default(),
         })
     }
 
     /// A read, capped so that it cannot starve inserts. Bind values with `param`.
     pub fn query(&self, sql: &str) -> Query {
-        self.client
-            .query_raw(sql)
+        self.confine(self.client.query_raw(sql))
             .with_setting("max_memory_usage", "800000000")
             .with_setting("max_execution_time", "30")
     }

@@ -115,6 +115,25 @@ fn send_known_traffic(collector: &Collector) -> String {
 }
 
 #[test]
+fn the_budget_panel_takes_each_tools_target_from_the_config() {
+    let overrides = [("tool = 'pay'", 0.5), ("app = 'shop'", 0.8), (r#"app = "it's \\' odd, & 100%""#, 0.999)];
+    let config = overrides.map(|(scope, target)| format!("[[alerts.overrides]]\n{scope}\ntarget = {target}\n"));
+    let collector = Collector::start(&config.concat());
+    send_known_traffic(&collector);
+    succeed(collector.command("export").args(["grafana", "--out", "out"]));
+    let fleet = std::fs::read_to_string(collector.dir.path().join("out/dashboards/fleet.json")).unwrap();
+    let fleet: Value = serde_json::from_str(&fleet).unwrap();
+    let panel = list(&fleet["panels"]).iter().find(|panel| panel["title"] == "Error budgets").unwrap();
+    let sql = expand(panel["targets"][0]["rawSql"].as_str().unwrap(), &[]);
+    assert_eq!(
+        collector.sql(&format!("SELECT tool, target_percent, percent_left FROM ({sql})")),
+        "pay\t80\t50\nother\t99.9\t100"
+    );
+    let budgets = collector.api("/api/v1/budgets");
+    assert_eq!([&budgets["budgets"][0]["remaining"], &budgets["budgets"][1]["target"]], [0.5, 0.999]);
+}
+
+#[test]
 fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
     let collector = Collector::start_embedded("");
     let trace = send_known_traffic(&collector);
@@ -128,6 +147,7 @@ fn every_clickhouse_panel_shows_the_right_figures_and_obeys_the_variables() {
         "Stale calls": { "stale": 3 },
         "Sessions with a failure": { "sessions": 2 },
         "Tools": { "tool": "pay", "calls": 100, "failed_percent": 10, "missed": 2, "invalid": 4, "stale": 3, "p95_ms": 64 },
+        "Error budgets": { "tool": "pay", "target_percent": 99, "all_calls": 100, "failures": 10, "percent_left": -900 },
         "Failed registrations": { "tool": "pay", "error": "Duplicate name", "failures": 1 },
         "Validation failures by field": { "field": "/amount", "keyword": "type", "calls": 4, "accepted": 4 },
         "Stale calls by route": { "called_on": "/home", "mostly_registered_on": "/cart", "calls": 3 },

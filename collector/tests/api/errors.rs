@@ -96,7 +96,7 @@ fn an_upload_takes_the_token_as_the_collector_does() {
     let file = collector.dir.path().join("app.js.map");
     fs::write(&file, map("src/pay.ts")).unwrap();
     let without = upload(&collector, "1", &file).output().unwrap();
-    assert!(String::from_utf8_lossy(&without.stderr).contains("wants its admin token"), "{without:?}");
+    assert!(String::from_utf8_lossy(&without.stderr).contains("wants a token"), "{without:?}");
     let with = upload(&collector, "1", &file).env("TOOLWATCH_ADMIN_TOKEN", token).output().unwrap();
     assert!(with.status.success(), "{with:?}");
 }

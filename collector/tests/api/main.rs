@@ -5,13 +5,17 @@
 mod support;
 
 mod bounds;
+mod budgets;
 mod calls;
 mod errors;
 mod findings;
 mod grouping;
 mod live;
+mod people;
 mod releases;
 mod shapes;
+mod statuses;
+mod tokens;
 mod tools;
 mod visitors;
 

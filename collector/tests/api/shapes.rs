@@ -20,7 +20,8 @@ fn every_answer_fits_the_document(collector: &Collector) {
     let descriptor = |text| registration(&json!({ "name": "buy", "description": text }));
     let bad_input = call("buy").attr("toolwatch.validation", "failed");
     store(collector, "1", [descriptor("Buys.").ago(minutes(90)), bad_input.ago(minutes(90))]);
-    let failure = call("buy").outcome("thrown").attr("session.id", "s").attr("exception.message", "No card");
+    let failure =
+        call("buy").outcome("thrown").attr("session.id", "s").attr("user.id", "s").attr("exception.message", "No card");
     let mut failure = failure.attr("exception.stacktrace", "at t (https://s.example/a.js:1:2)").json();
     failure["events"] = json!([{ "name": "retry", "timeUnixNano": failure["startTimeUnixNano"] }]);
     store_from(
@@ -36,7 +37,7 @@ fn every_answer_fits_the_document(collector: &Collector) {
         "app" => json!("shop"),
         "tool" => json!("buy"),
         "release" => json!("1"),
-        "session" | "q" => json!("s"),
+        "session" | "q" | "user" => json!("s"),
         "group" => group.clone(),
         "trace_id" => failure["traceId"].clone(),
         _ => panic!("this test needs an example of the parameter {name}"),

@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use crate::books::{CALLS, Database, printed, visits};
-use crate::support::{Collector, Process, call, client, eventually, export, free_port};
+use crate::support::{Collector, Process, Reply, call, client, eventually, export, free_port};
 
 const ALL_TIME: &str = "app=shop&since=2026-11-01T00:00:00Z";
 
@@ -35,6 +35,14 @@ fn the_tables_the_spool_and_a_pinned_batch_all_come_through() {
     let tool = collector.get(&format!("/api/v1/tool?tool=search&{ALL_TIME}")).body;
     assert!(tool.contains("Finds products"), "{tool}");
     assert!(collector.get("/api/v1/sourcemaps?app=shop&release=1.0").body.contains("app.js"));
+
+    // What was stored before statuses and tokens is open, and was uploaded by nobody.
+    assert!(collector.api("/api/v1/sourcemaps?app=shop&release=1.0")["sourcemaps"][0]["uploaded_by"].is_null());
+    assert_eq!([&errors["errors"][0]["status"], &errors["errors"][0]["last_release"]], ["open", "1.0"]);
+    let status = format!("{}/api/v1/errors/{}/status", collector.admin, errors["errors"][0]["group"].as_str().unwrap());
+    let resolved = Reply::to(client().put(status).json(&serde_json::json!({ "status": "resolved" })));
+    assert_eq!(resolved.json()["status"], "resolved");
+    assert_eq!(collector.api(&format!("/api/v1/errors?status=resolved&{ALL_TIME}"))["errors"][0]["calls"], 9);
 
     // A device sends one of the stored calls again.
     let repeat = call("search").field("traceId", format!("{:032x}", 41)).field("spanId", format!("{:016x}", 41));

@@ -35,7 +35,7 @@ pub(super) struct PageError {
     time: Timestamp,
     pub(super) error_type: String,
     pub(super) message: String,
-    causes: Vec<Cause>,
+    pub(super) causes: Vec<Cause>,
     /// As the device sent it.
     stack: String,
     #[serde(flatten)]

@@ -2,19 +2,21 @@
 
 use axum::Json;
 use axum::extract::{self, Path};
+use axum::http::HeaderMap;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
+use super::brief::{self, Negotiated};
 use super::context::Context;
 use super::error::{Answer, ApiError};
 use super::filters::Filtered;
-use super::params::{GroupId, Limit, OutcomeList};
+use super::params::{GroupId, Limit, List, OutcomeList};
 use super::stack::{Resolved, Resolver};
 use crate::admin::state::State;
-use crate::model::Outcome;
-use crate::store::read::{Bounded, Call, CallFilter, ErrorFilter, ErrorGroup, Scope};
+use crate::model::{ErrorStatus, Outcome};
+use crate::store::read::{AffectedUser, Bounded, Call, CallFilter, ErrorFilter, ErrorGroup, Scope, StatusChange};
 
 const RECENT_CALLS: usize = 10;
 
@@ -40,6 +42,10 @@ pub(super) struct ListParams {
     #[serde(default)]
     #[schemars(with = "String")]
     outcome: OutcomeList,
+    /// `open`, `resolved`, `ignored` or `regressed`, or several with commas between them. By default all.
+    #[serde(default)]
+    #[schemars(with = "String")]
+    status: List<ErrorStatus>,
     #[serde(default)]
     limit: Limit<50, 1000>,
     /// Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls.
@@ -70,7 +76,7 @@ pub(super) async fn list(
         outcomes.extend(Outcome::iter().filter(|outcome| !matches!(outcome, Outcome::Cancelled | Outcome::Abandoned)));
     }
     let (text, skip) = (params.q.unwrap_or_default().trim().to_owned(), params.cursor.unwrap_or_default());
-    let filter = ErrorFilter { outcomes, group: 0, text, skip };
+    let filter = ErrorFilter { outcomes, statuses: params.status.0, group: 0, text, skip };
     let Bounded { items: errors, truncated } = state.store.error_groups(&scope, &filter, params.limit.0).await?;
     let next = truncated.then(|| (skip as usize + errors.len()).to_string());
     Ok(Json(ErrorList { errors, truncated, next, steps: Steps::of(&scope) }))
@@ -78,41 +84,55 @@ pub(super) async fn list(
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct GroupPath {
+    /// The error group's 16 hex digits.
     group: String,
+}
+
+impl GroupPath {
+    pub(super) fn id(self) -> Result<u64, ApiError> {
+        GroupId::try_from(self.group).map(|id| id.0).map_err(|why| ApiError::BadRequest(format!("group: {why}")))
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct ErrorDetail {
-    error: ErrorGroup,
+    pub(super) error: ErrorGroup,
     #[serde(flatten)]
     steps: Steps,
     /// That of the newest among `calls` that has one.
-    stack: Option<Stack>,
+    pub(super) stack: Option<Stack>,
     /// Of the newest among `calls`.
     #[serde(flatten)]
-    context: Context,
+    pub(super) context: Context,
     /// The ten latest.
-    calls: Vec<Call>,
+    pub(super) calls: Vec<Call>,
+    /// The hundred with most of its stored calls in the range.
+    affected_users: Vec<AffectedUser>,
+    affected_users_truncated: bool,
+    /// The fifty latest, newest first.
+    status_changes: Vec<StatusChange>,
+    status_changes_truncated: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Stack {
-    release: String,
+pub(super) struct Stack {
+    pub(super) release: String,
     /// As the device sent it.
-    text: String,
+    pub(super) text: String,
     #[serde(flatten)]
-    resolved: Resolved,
+    pub(super) resolved: Resolved,
 }
 
 pub(super) async fn detail(
     extract::State(state): extract::State<State>,
-    Path(GroupPath { group }): Path<GroupPath>,
+    Path(path): Path<GroupPath>,
     Filtered(scope, _): Filtered,
-) -> Answer<ErrorDetail> {
-    let GroupId(error_group) = group.clone().try_into().map_err(|why| ApiError::BadRequest(format!("group: {why}")))?;
+    headers: HeaderMap,
+) -> Result<Negotiated, ApiError> {
+    let error_group = path.id()?;
     let filter = ErrorFilter { group: error_group, ..ErrorFilter::default() };
     let Some(error) = state.store.error_groups(&scope, &filter, 1).await?.items.pop() else {
-        return Err(ApiError::NotFound(format!("error group {group} has no calls in this range")));
+        return Err(ApiError::NotFound(format!("error group {error_group:016x} has no calls in this range")));
     };
 
     let until = error.last_seen.checked_add(SignedDuration::from_nanos(1)).ok();
@@ -131,5 +151,23 @@ pub(super) async fn detail(
     {
         context = Context::of(&span, &mut resolver).await?;
     }
-    Ok(Json(ErrorDetail { error, steps: Steps::of(&scope), stack, context, calls }))
+    let (users, changes) = tokio::try_join!(
+        state.store.affected_users(&narrowed, error_group),
+        state.store.status_changes(&error.app, error_group),
+    )?;
+    let detail = ErrorDetail {
+        error,
+        steps: Steps::of(&scope),
+        stack,
+        context,
+        calls,
+        affected_users: users.items,
+        affected_users_truncated: users.truncated,
+        status_changes: changes.items,
+        status_changes_truncated: changes.truncated,
+    };
+    if brief::is_asked_for(&headers) {
+        return Ok(Negotiated::Markdown(brief::write(&state, &scope, &detail).await?));
+    }
+    Ok(Negotiated::Json(Box::new(detail)))
 }

@@ -4,6 +4,8 @@
 //! it takes and the type that it answers with, and the console's types from that document.
 
 mod activity;
+mod brief;
+mod budgets;
 mod calls;
 mod changes;
 mod context;
@@ -16,19 +18,24 @@ mod incidents;
 mod openapi;
 mod overview;
 mod params;
+mod people;
 mod releases;
 mod silences;
 mod source_maps;
 mod spans;
 mod stack;
 mod status;
+mod statuses;
 mod tool;
 mod tools;
 mod versions;
 mod write;
 
+use std::sync::Arc;
+
 use aide::axum::ApiRouter;
 use aide::axum::routing::{delete_with, get_with, post_with, put_with};
+use aide::openapi::OpenApi;
 use aide::transform::TransformOperation;
 use axum::extract::{self, DefaultBodyLimit, Request};
 use axum::http::{HeaderValue, header};
@@ -39,15 +46,17 @@ use axum::{Extension, Router};
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use self::error::ApiError;
+pub(super) use self::status::Vitals;
 use super::state::State;
 
-/// Every route. Add one with `api_route`, which also enters it in the document.
+/// Every route. Add one with `api_route`, which also enters it in the document. A write also needs a line in rights.rs.
 fn routes() -> ApiRouter<State> {
     ApiRouter::new()
         .api_route("/calls", get_with(calls::list, named("list_calls", "Calls, newest first")))
         .api_route("/calls/count", get_with(calls::count, named("count_calls", "How many stored calls match")))
         .api_route("/find", get_with(find::find, named("find_id", "The trace, visit or user with an id")))
         .api_route("/traces/{trace_id}", get_with(spans::trace, named("get_trace", "The spans of one trace")))
+        .api_route("/sessions", get_with(people::visits, named("list_sessions", "The visits of one user")))
         .api_route("/sessions/{session}", get_with(spans::session, named("get_session", "The spans of one visit")))
         .api_route("/tools", get_with(tools::list, named("list_tools", "Tools, most harmful first")))
         .api_route("/tool", get_with(tool::detail, named("get_tool", "One tool in depth")))
@@ -64,6 +73,14 @@ fn routes() -> ApiRouter<State> {
         .api_route("/status", get_with(status::status, named("get_status", "Storage and refusals, without ClickHouse")))
         .api_route("/errors", get_with(errors::list, named("list_errors", "Error groups, failures first")))
         .api_route("/errors/{group}", get_with(errors::detail, named("get_error", "One error group in depth")))
+        .api_route(
+            "/errors/{group}/status",
+            put_with(statuses::set, named("set_error_status", "Set an error's status")),
+        )
+        .api_route(
+            "/budgets",
+            get_with(budgets::list, named("list_budgets", "The error budget that each tool has left")),
+        )
         .api_route("/releases", get_with(releases::list, named("list_releases", "Each against what it replaced")))
         .api_route("/sourcemaps", get_with(source_maps::list, named("list_source_maps", "A release's source maps")))
         .api_route("/sourcemaps", put_with(source_maps::upload, named("put_source_map", "Upload a source map")))
@@ -74,19 +91,32 @@ fn named(id: &'static str, summary: &'static str) -> impl FnOnce(TransformOperat
     move |operation| operation.id(id).summary(summary)
 }
 
-/// The routes, for the admin listener to guard.
-pub(super) fn router(state: State, vitals: status::Vitals) -> Router {
-    let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
-    let (routes, document) = openapi::describe(|| ApiRouter::new().nest("/api/v1", routes()));
-    routes
-        .route("/api/{*unknown}", any(async || ApiError::NotFound("there is no such route in the API".into())))
-        .route_layer(from_fn_with_state(state.clone(), unless_hung))
-        .route_layer(Extension(document))
-        .route_layer(Extension(vitals))
-        .route_layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
-        .route_layer(always(header::CACHE_CONTROL, "no-store"))
-        .route_layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        .with_state(state)
+/// The routes and their document, which are the same for every caller.
+pub(super) struct Api {
+    routes: Router<State>,
+    pub(super) document: Arc<OpenApi>,
+}
+
+impl Api {
+    pub(super) fn new() -> Self {
+        let (routes, document) = openapi::describe(|| ApiRouter::new().nest("/api/v1", routes()));
+        Self { routes, document }
+    }
+
+    /// One caller's routes, for the admin listener to guard.
+    pub(super) fn router(&self, state: State, vitals: Vitals) -> Router {
+        let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
+        self.routes
+            .clone()
+            .route("/api/{*unknown}", any(async || ApiError::NotFound("there is no such route in the API".into())))
+            .route_layer(from_fn_with_state(state.clone(), unless_hung))
+            .route_layer(Extension(self.document.clone()))
+            .route_layer(Extension(vitals))
+            .route_layer(DefaultBodyLimit::max(source_maps::MAX_BYTES))
+            .route_layer(always(header::CACHE_CONTROL, "no-store"))
+            .route_layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+            .with_state(state)
+    }
 }
 
 async fn unless_hung(

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use aide::axum::ApiRouter;
-use aide::openapi::{OpenApi, SecurityScheme};
+use aide::openapi::{OpenApi, ReferenceOr, SecurityRequirement, SecurityScheme};
+use aide::util::iter_operations_mut;
+use axum::http::Method;
 use axum::{Extension, Json, Router};
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
+use crate::admin::rights::needed;
 use crate::admin::state::State;
 
 const ABOUT: &str = "Times are RFC 3339 in UTC, and ids are lower-case hex. Counts are sums of sample weights, \
@@ -23,7 +26,7 @@ pub(super) fn describe(build: impl FnOnce() -> ApiRouter<State>) -> (Router<Stat
     let token = SecurityScheme::Http {
         scheme: "bearer".into(),
         bearer_format: None,
-        description: Some("The admin token, if the collector has one.".into()),
+        description: Some("A token, if the collector has any. Each operation names the right that it needs.".into()),
         extensions: Default::default(),
     };
     let mut document = OpenApi::default();
@@ -34,7 +37,19 @@ pub(super) fn describe(build: impl FnOnce() -> ApiRouter<State>) -> (Router<Stat
             .security_scheme("token", token)
             .security_requirement("token")
     });
+    name_rights(&mut document);
     (routes, Arc::new(document))
+}
+
+fn name_rights(document: &mut OpenApi) {
+    for (path, item) in document.paths.iter_mut().flat_map(|all| &mut all.paths) {
+        let ReferenceOr::Item(item) = item else { continue };
+        for (method, operation) in iter_operations_mut(item) {
+            let right = method.to_uppercase().parse().ok().and_then(|method: Method| needed(&method, path));
+            let name = right.map_or("admin".into(), |right| right.to_string());
+            operation.security = vec![SecurityRequirement::from_iter([("token".into(), vec![name])])];
+        }
+    }
 }
 
 pub(super) async fn serve(Extension(document): Extension<Arc<OpenApi>>) -> Json<Value> {

@@ -88,7 +88,9 @@ pub(super) async fn create(
     let apps = Vec::from_iter(state.config.apps.keys().map(String::as_str));
     if app.is_empty() {
         return refuse("app: name the app to silence".into());
-    } else if !apps.is_empty() && !apps.contains(&app.as_str()) {
+    }
+    let created_by = writer.token_for(&app)?;
+    if !apps.is_empty() && !apps.contains(&app.as_str()) {
         return refuse(format!("app: {app:?} is not under [apps], so this would silence nothing"));
     } else if length.is_zero() || length > LONGEST {
         return refuse("for: must be above 0 and at most 90 days; for longer, use `mute` in the config".into());
@@ -104,7 +106,7 @@ pub(super) async fn create(
         since: now,
         until: now + length,
         comment: comment.unwrap_or_default(),
-        created_by: writer.token,
+        created_by,
         ended_by: None,
     };
     save(&state, silence).await
@@ -119,7 +121,7 @@ pub(super) async fn end(
     let found = state.alerts.silences().into_iter().find(|silence| silence.id == id);
     let silence =
         found.ok_or_else(|| ApiError::NotFound(format!("there is no silence {id:?}, or it is already over")))?;
-    save(&state, Silence { until: Timestamp::now(), ended_by: writer.token, ..silence }).await
+    save(&state, Silence { until: Timestamp::now(), ended_by: writer.token_for(&silence.app)?, ..silence }).await
 }
 
 async fn save(state: &State, silence: Silence) -> Answer<SavedSilence> {

@@ -1,4 +1,4 @@
-//! Uploading and listing source maps: the API's only write.
+//! Uploading and listing source maps.
 
 use axum::extract::rejection::StringRejection;
 use axum::http::StatusCode;
@@ -9,6 +9,7 @@ use sourcemap::{DecodedMap, SourceMap};
 
 use super::error::{Answer, ApiError};
 use super::params::Params;
+use super::write::Writer;
 use crate::admin::state::State;
 use crate::store::read::SourceMapFile;
 
@@ -56,9 +57,11 @@ pub(super) struct Uploaded {
 
 pub(super) async fn upload(
     extract::State(state): extract::State<State>,
+    writer: Writer,
     Params(OfFile { app, release, file }): Params<OfFile>,
     body: Result<String, StringRejection>,
 ) -> Answer<Uploaded> {
+    let token = writer.token_for(&app)?;
     let content = body.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
             ApiError::TooLarge(format!("a source map may be {} MiB at most", MAX_BYTES >> 20))
@@ -75,6 +78,6 @@ pub(super) async fn upload(
     if mappings == 0 && !content.contains("\"mappings\"") && !content.contains("\"sections\"") {
         return Err(ApiError::BadRequest("not a source map: it has no \"mappings\"".into()));
     }
-    state.store.put_source_map(&app, &release, &file, &content).await?;
+    state.store.put_source_map(&app, &release, &file, &content, token.as_deref()).await?;
     Ok(Json(Uploaded { file, mappings }))
 }

@@ -63,13 +63,16 @@ pub(super) async fn status(
     Extension((metrics, readiness, spool)): Extension<Vitals>,
 ) -> Answer<Status> {
     let clickhouse_up = readiness.borrow().is_ok();
+    let (mut refusals, mut misnamed) = (metrics.refusals(), metrics.misnamings());
+    refusals.retain(|it| state.grant.apps.contains(&it.app));
+    misnamed.retain(|it| state.grant.apps.contains(&it.app));
     Ok(Json(Status {
         clickhouse_up,
         waiting_bytes: spool.backlog_bytes(),
         waiting_seconds: spool.oldest_age_seconds(),
         spool_full: spool.is_full(),
-        refusals: metrics.refusals(),
-        misnamed: metrics.misnamings(),
+        refusals,
+        misnamed,
         connection: Connection::of(&state),
     }))
 }

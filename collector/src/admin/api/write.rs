@@ -16,13 +16,23 @@ use serde::de::DeserializeOwned;
 
 use super::error::ApiError;
 use crate::admin::state::State;
+use crate::model::Grant;
 
 const MOST_BYTES: usize = 64 << 10;
 
 /// Who makes a change.
-pub(super) struct Writer {
-    /// The name of their token, if the collector has tokens.
-    pub(super) token: Option<String>,
+pub(super) struct Writer(Grant);
+
+impl Writer {
+    /// The name of their token, if the collector has tokens, to record with a change to `app`.
+    /// It is the only way to that name, so that no write forgets to ask whether the app is theirs.
+    pub(super) fn token_for(&self, app: &str) -> Result<Option<String>, ApiError> {
+        let Grant { token, apps, .. } = &self.0;
+        if !apps.contains(app) {
+            return Err(ApiError::Forbidden(format!("app: {app:?} is not among this token's apps")));
+        }
+        Ok(token.clone())
+    }
 }
 
 impl FromRequestParts<State> for Writer {
@@ -42,7 +52,7 @@ impl FromRequestParts<State> for Writer {
         if !is_same_origin {
             return Err(ApiError::Forbidden("a page of another origin may not change anything".into()));
         }
-        Ok(Self { token: state.config.admin_token.as_ref().map(|_| "admin".to_owned()) })
+        Ok(Self(state.grant.clone()))
     }
 }
 

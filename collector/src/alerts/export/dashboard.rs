@@ -1,15 +1,18 @@
 //! Expands the short descriptions in dashboards/ into Grafana's JSON.
 //!
-//! In a description's SQL, `$where` stands for the time range and all five variables. In a link, `{column}`
+//! In a description's SQL, `$where` stands for the time range and all five variables, `$chosen` for the variables
+//! alone, and `$target` for the configured target of a row's tool. In a link, `{column}`
 //! stands for that column of the clicked row.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::file::File;
+use crate::config::AlertSettings;
 
 const DESCRIPTIONS: [(&str, &str); 5] = [
     ("fleet", include_str!("dashboards/fleet.yaml")),
@@ -80,10 +83,11 @@ struct Style {
     defaults: Value,
 }
 
-pub(super) fn all() -> Result<Vec<File>> {
+pub(super) fn all(settings: &AlertSettings) -> Result<Vec<File>> {
     let styles: BTreeMap<String, Style> = serde_norway::from_str(include_str!("dashboards/styles.yaml"))?;
     let file = |(name, description): (&str, &str)| {
-        let dashboard = expand(name, &serde_norway::from_str(description)?, &styles)?;
+        let dashboard =
+            expand(name, &serde_norway::from_str(&description.replace("$target", &target(settings)))?, &styles)?;
         Ok(File::new(&format!("dashboards/{name}.json"), &format!("{dashboard:#}\n")))
     };
     DESCRIPTIONS.into_iter().map(file).collect()
@@ -134,7 +138,7 @@ fn expand_panel(panel: &Panel, style: &Style, id: u32, position: &Value) -> Valu
 
     let (query_type, format) = &style.query;
     let sql = panel.sql.iter().map(|sql| {
-        let sql = sql.replace("$where", &filter(&FILTERS));
+        let sql = sql.replace("$where", &filter(&FILTERS)).replace("$chosen", &format!("true{}", chosen(&FILTERS)));
         json!({ "refId": "A", "datasource": CLICKHOUSE, "editorType": "sql", "queryType": query_type, "format": format, "rawSql": sql })
     });
     let instant = query_type == "table";
@@ -181,9 +185,28 @@ fn link_url(link: &str) -> String {
     url + "&${__url_time_range}"
 }
 
-/// Values come from devices. Grafana's SQL quoting leaves backslashes alone, so they travel percent-encoded.
+/// SQL for the target of a row's app, environment and tool.
+fn target(settings: &AlertSettings) -> String {
+    let cases = settings.targets().map(|(scope, target)| {
+        let is = |(column, name): (&str, Option<&str>)| {
+            Some(format!("{column} = decodeURLComponent('{}')", utf8_percent_encode(name?, NON_ALPHANUMERIC)))
+        };
+        let tests = Vec::from_iter(FILTERS.into_iter().zip(scope.names()).filter_map(is));
+        if tests.is_empty() { format!("{target:?}") } else { format!("{}, {target:?}", tests.join(" AND ")) }
+    });
+    match &Vec::from_iter(cases)[..] {
+        [only] => only.clone(),
+        cases => format!("multiIf({})", cases.join(", ")),
+    }
+}
+
 fn filter(columns: &[&str]) -> String {
-    let mut condition = "$__timeFilter(time)".to_owned();
+    format!("$__timeFilter(time){}", chosen(columns))
+}
+
+/// Values come from devices. Grafana's SQL quoting leaves backslashes alone, so they travel percent-encoded.
+fn chosen(columns: &[&str]) -> String {
+    let mut condition = String::new();
     for column in columns {
         let value = format!("decodeURLComponent('${{{column}:percentencode}}')");
         condition += &format!("\n  AND ({value} = '{ALL}' OR {column} = {value})");

@@ -41,7 +41,7 @@ pub fn grafana(settings: &AlertSettings, console_url: Option<&Url>, is_clickhous
         )?,
         File::yaml("provisioning/alerting/toolwatch-slack.yaml", &contact_points())?,
     ];
-    files.extend(dashboard::all()?);
+    files.extend(dashboard::all(settings)?);
     Ok(files)
 }
 

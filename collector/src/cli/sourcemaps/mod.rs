@@ -35,8 +35,8 @@ struct Upload {
     /// The collector's admin listener
     #[arg(long, env = "TOOLWATCH_CONSOLE_URL", default_value = "http://127.0.0.1:9464")]
     url: Url,
-    /// The admin token, if the collector has one
-    #[arg(long, env = "TOOLWATCH_ADMIN_TOKEN", hide_env_values = true)]
+    /// A token that may upload, if the collector has tokens
+    #[arg(long, visible_alias = "token", value_name = "TOKEN", env = "TOOLWATCH_ADMIN_TOKEN", hide_env_values = true)]
     admin_token: Option<Secret>,
     /// Build folders to search for scripts and their maps, or single maps
     #[arg(required = true)]
@@ -86,7 +86,7 @@ impl Upload {
             request.send().await.context("no answer from the collector; --url must name its admin listener")?;
         let status = response.status();
         if status == reqwest::StatusCode::UNAUTHORIZED {
-            bail!("the collector wants its admin token; set TOOLWATCH_ADMIN_TOKEN or --admin-token");
+            bail!("the collector wants a token that it knows; set TOOLWATCH_ADMIN_TOKEN or --token");
         }
         let answer: serde_json::Value = response.json().await.unwrap_or_default();
         let cause = answer["error"].as_str().unwrap_or("--url must name the collector's admin listener");

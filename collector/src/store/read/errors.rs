@@ -7,10 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bounded::{Bounded, first_rows, rows};
+use super::people::Reach;
 use super::scope::{Scope, nanos};
 use super::selection::names;
+use super::statuses::{Standing, Standings};
 use crate::grouping;
-use crate::model::Outcome;
+use crate::model::{ErrorStatus, Outcome};
 use crate::store::{Error, Store};
 
 const MOST_RELEASES: usize = 50;
@@ -22,6 +24,8 @@ const MESSAGES_AT_ONCE: usize = 50;
 pub struct ErrorFilter {
     /// Those with one of these outcomes.
     pub outcomes: Vec<Outcome>,
+    /// Those with one of these statuses; all when empty.
+    pub statuses: Vec<ErrorStatus>,
     /// Unless 0, this group whatever its outcome.
     pub group: u64,
     /// Text that a stored call of the group has in its tool's name or its error, in any case.
@@ -47,6 +51,12 @@ pub struct ErrorGroup {
     pub cause: Option<String>,
     /// Within the range.
     pub calls: u64,
+    /// The sessions among those of them that are still stored.
+    pub visits: u64,
+    /// Likewise, the ids that the app gave `setUser`.
+    pub users: u64,
+    #[serde(flatten)]
+    pub standing: Standing,
     /// Calls in each step of the range.
     pub trend: Vec<u64>,
     #[schemars(with = "String")]
@@ -63,9 +73,10 @@ pub struct ErrorGroup {
 
 /// A group's calls in one release, over all stored history.
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[expect(missing_docs)]
 pub struct ErrorRelease {
-    release: String,
-    calls: u64,
+    pub release: String,
+    pub calls: u64,
 }
 
 #[derive(Deserialize)]
@@ -108,8 +119,12 @@ impl Store {
         limit: usize,
     ) -> Result<Bounded<ErrorGroup>, Error> {
         let searched = if filter.text.is_empty() { "true" } else { include_str!("sql/error_search.sql") };
+        let has_status = if filter.statuses.is_empty() { "true" } else { include_str!("sql/has_status.sql") };
+        let sql = include_str!("sql/errors.sql").replace("$searched", searched).replace("$has_status", has_status);
         let query = scope
-            .bind_steps(self.scoped(&include_str!("sql/errors.sql").replace("$searched", searched), scope))
+            .bind_steps(self.scoped(&sql, scope))
+            .param("statuses", Vec::from_iter(filter.statuses.iter().map(|status| status.as_str())))
+            .param("groups", Vec::<u64>::new())
             .param("outcomes", names(&filter.outcomes))
             .param("error_group", filter.group)
             .param("text", &filter.text)
@@ -122,9 +137,15 @@ impl Store {
 
         let every_release = Scope { release: String::new(), ..scope.clone() };
         let history = self.scoped(include_str!("sql/error_history.sql"), &every_release);
-        let history = history.param("groups", ids(&found)).param("most", MOST_RELEASES);
-        let (history, messages) = tokio::try_join!(rows(history), self.messages(&found))?;
-        let items = found.into_iter().map(|row| assemble(row, scope, &history, &messages)).collect();
+        let groups = ids(&found);
+        let (history, messages, reach, standings) = tokio::try_join!(
+            rows(history.param("groups", &groups).param("most", MOST_RELEASES)),
+            self.messages(&found),
+            self.error_reach(scope, &groups),
+            self.standings(&scope.app, &groups),
+        )?;
+        let items =
+            found.into_iter().map(|row| assemble(row, scope, &history, &messages, &reach, &standings)).collect();
         Ok(Bounded { items, truncated })
     }
 
@@ -143,7 +164,16 @@ fn ids(groups: &[Found]) -> Vec<u64> {
     groups.iter().filter_map(|row| u64::from_str_radix(&row.id, 16).ok()).collect()
 }
 
-fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message]) -> ErrorGroup {
+fn assemble(
+    row: Found,
+    scope: &Scope,
+    history: &[History],
+    messages: &[Message],
+    reach: &[Reach],
+    standings: &Standings,
+) -> ErrorGroup {
+    let id = u64::from_str_radix(&row.id, 16).unwrap_or_default();
+    let reach = reach.iter().find(|it| it.id == id && it.app == row.app);
     let history = history.iter().find(|past| past.id == row.id && past.app == row.app);
     let releases = history.map(|past| past.newest.clone()).unwrap_or_default();
     let latest = messages.iter().find(|found| found.id == row.id && found.app == row.app);
@@ -158,6 +188,9 @@ fn assemble(row: Found, scope: &Scope, history: &[History], messages: &[Message]
         last_release: releases.first().map(|newest| newest.release.clone()),
         releases_truncated: history.is_some_and(|past| past.release_count > releases.len()),
         releases,
+        visits: reach.map_or(0, |reach| reach.visits),
+        users: reach.map_or(0, |reach| reach.users),
+        standing: standings.of(&row.app, id),
         group: row.id,
         app: row.app,
         tool: row.tool,

@@ -12,12 +12,15 @@ mod descriptors;
 mod errors;
 mod find;
 mod parts;
+mod people;
 mod releases;
 mod scope;
 mod selection;
 mod shortlist;
 mod sightings;
 mod source_maps;
+mod spending;
+mod statuses;
 mod totals;
 
 pub use bounded::Bounded;
@@ -26,12 +29,15 @@ pub use descriptors::{Choices, DescriptorVersion, KnownApp, Release};
 pub use errors::{ErrorFilter, ErrorGroup, ErrorRelease};
 pub use find::{Match, Sought};
 pub use parts::{BadField, Bucket, UserCalls};
+pub use people::{AffectedUser, UserVisit};
 pub use releases::{Count, Deployment, ReleaseFigures, ReleaseId, ToolFigures};
 pub use scope::Scope;
 pub use selection::{CallFilter, Only};
 pub use shortlist::{Omitted, Shortlist};
 pub use sightings::{Sighting, Sign, Step, StepKind};
 pub use source_maps::SourceMapFile;
+pub use spending::Spending;
+pub use statuses::{ErrorOwner, Relapse, Standing, Standings, StatusChange};
 pub use totals::{GroupBy, Outcomes, Point, ToolEvents, Totals, Visits};
 
 use clickhouse::query::Query;
@@ -40,6 +46,9 @@ use super::Store;
 
 /// Earlier fragments may use later ones.
 const FRAGMENTS: &[(&str, &str)] = &[
+    ("$relapses", include_str!("sql/relapses.sql")),
+    ("$statuses", include_str!("sql/statuses.sql")),
+    ("$shipped", include_str!("sql/shipped.sql")),
     ("$group_history", include_str!("sql/group_history.sql")),
     ("$doubtful", include_str!("sql/doubtful.sql")),
     // A rollup row's spans, if they weigh about the same.

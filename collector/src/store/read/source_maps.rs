@@ -17,6 +17,8 @@ pub struct SourceMapFile {
     #[serde(alias = "time")]
     #[schemars(with = "String")]
     uploaded: Timestamp,
+    /// The name of the token that uploaded it; null on a collector with no tokens.
+    uploaded_by: Option<String>,
 }
 
 #[derive(clickhouse::Row, Serialize)]
@@ -27,15 +29,25 @@ struct Upload<'a> {
     content: &'a str,
     bytes: u64,
     uploaded: i64,
+    token: &'a str,
 }
 
 impl Store {
     /// Stores a map, in place of any earlier one for the same file of the same release.
-    pub async fn put_source_map(&self, app: &str, release: &str, file: &str, content: &str) -> Result<(), Error> {
+    pub async fn put_source_map(
+        &self,
+        app: &str,
+        release: &str,
+        file: &str,
+        content: &str,
+        token: Option<&str>,
+    ) -> Result<(), Error> {
         let bytes = content.len() as u64;
         let uploaded = Timestamp::now().as_microsecond();
         let mut insert = self.writer().insert::<Upload<'_>>("source_maps").await?;
-        insert.write(&Upload { app, release, file, content, bytes, uploaded }).await?;
+        insert
+            .write(&Upload { app, release, file, content, bytes, uploaded, token: token.unwrap_or_default() })
+            .await?;
         insert.end().await
     }
 

@@ -16,6 +16,7 @@ pub const MIGRATIONS: &[Migration] = &[
     Migration { version: 1, files: &[include_str!("spans.sql"), include_str!("diagnosis.sql")] },
     Migration { version: 2, files: &[include_str!("batches.sql")] },
     Migration { version: 3, files: &[include_str!("alerts.sql")] },
+    Migration { version: 4, files: &[include_str!("statuses.sql")] },
 ];
 
 /// Creates the table that says which of them have run.

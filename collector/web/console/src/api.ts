@@ -37,7 +37,7 @@ export class ApiError extends Error {
 export async function get<R extends Route>(route: R, query: Query = {}): Promise<Answer<R>> {
   const path = route.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(query[name] ?? ""));
   const rest = Object.fromEntries(Object.entries(query).filter(([name]) => !route.includes(`{${name}}`)));
-  return (await request(path + search(rest))) as Answer<R>;
+  return (await (await request(path + search(rest))).json()) as Answer<R>;
 }
 
 /** Changes something. */
@@ -45,12 +45,17 @@ export function send(method: "POST" | "PUT" | "DELETE", path: string, body?: obj
   return request(path, { method, headers: { "content-type": "application/json" }, body: body ? JSON.stringify(body) : null });
 }
 
-async function request(path: string, options?: RequestInit): Promise<unknown> {
+/** An answer as Markdown. */
+export async function markdown(path: string): Promise<string> {
+  return (await request(path, { headers: { accept: "text/markdown" } })).text();
+}
+
+async function request(path: string, options?: RequestInit): Promise<Response> {
   // From the origin, since a page opened as user:token@host may not fetch relative URLs.
   const response = await fetch(`${location.origin}${ROOT}/api/v1/${path}`, options).catch(() => {
     throw new ApiError(0, "The collector does not answer. It may have stopped.");
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const body = (await response.json().catch(() => ({}))) as Partial<Failure>;
   throw new ApiError(response.status, body.error ?? `The collector answered ${String(response.status)} ${response.statusText}`);
 }

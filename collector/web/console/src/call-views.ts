@@ -2,7 +2,8 @@
 import type { Attributes, Call, ErrorGroup, Frame, Original } from "./api";
 import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
-import { compact, duration, NONE, words } from "./format";
+import { compact, count, duration, NONE, words } from "./format";
+import { statusBadge } from "./triage";
 import type { Query } from "./url";
 import { badge, facts, figure, link, muted, note, outcomeBadge, shortName, table, toolLink, when } from "./widgets";
 
@@ -50,7 +51,7 @@ export const callsOf = ({ app, tool, group }: ErrorGroup): Query => ({ app, tool
 export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
   const summary = (error: ErrorGroup) => [
     link("/error", { app: error.app, group: error.group }, h("strong", "clip", errorTitle(error))),
-    h("small", "", facts(h("code", "", error.tool), error.app)),
+    h("small", "", facts(error.status !== "open" && statusBadge(error.status), h("code", "", error.tool), error.app)),
   ];
   return table(
     errors,
@@ -59,6 +60,8 @@ export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
       { name: "Outcome", cell: (error) => outcomeBadge(error.outcome) },
       { name: "Trend", cell: (error) => sparkline(error.trend, error.outcome) },
       { name: "Calls", kind: "number", cell: (error) => figure(error.calls, { ...callsOf(error), outcome }) },
+      { name: "Visits", kind: "number", cell: (error) => count(error.visits) },
+      errors.some(({ users }) => users > 0) && { name: "Users", kind: "number", cell: (error) => count(error.users) },
       { name: "First release", cell: (error) => shortName(error.first_release) },
       { name: "Last release", cell: (error) => shortName(error.last_release) },
       { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },

@@ -16,7 +16,7 @@ const WITHIN_AN_APP = ["environment", "release", "against", "user", "tool", "ses
 export interface Filters {
   /** The page's own, beside those that all pages share. `q` is a search box. */
   own?: string[];
-  /** Shared ones that it offers no control for. */
+  /** Shared ones that it offers no control for, and `range` for the time range. */
   without?: string[];
 }
 
@@ -60,6 +60,7 @@ export function filterBar({ own = [], without = [] }: Filters): Child {
     language: () => choose("language", "All languages", seen("languages")),
     user: () => textBox("user", "User id"),
     outcome: () => choose("outcome", "Any outcome", OUTCOMES, words),
+    status: () => choose("status", "Open or regressed", ["open", "regressed", "resolved", "ignored", "any"], (status) => (status === "any" ? "any status" : status)),
     validation: () => choose("validation", "Any input", VALIDATIONS, (verdict) => `validation ${verdict}`),
     q: () => textBox("q", "Search errors and tools"),
   };
@@ -74,7 +75,7 @@ export function filterBar({ own = [], without = [] }: Filters): Child {
     ([known, found]) => [known?.truncated, found?.truncated, ...(known?.apps.map((app) => app.environments_truncated) ?? [])].includes(true),
   );
   return [
-    h("div", "range", rangeControls()),
+    !without.includes("range") && h("div", "range", rangeControls()),
     h("div", { class: "filters", role: "search", "aria-label": "Filters" }, toggle, folded),
     extra(longMenus, (cut) => cut && cutShort("Some menus are too long to list whole. Name a value that they lack in the page’s address.")),
   ];

@@ -1,6 +1,7 @@
 // Every page. The collector must know its path too: see PAGES in src/admin/console.rs.
 import type { Filters } from "./filters";
 import { alertsPage } from "./pages/alerts";
+import { budgetsPage } from "./pages/budgets";
 import { CALL_FILTERS, callsPage } from "./pages/calls";
 import { errorPage, errorsPage } from "./pages/errors";
 import { findPage } from "./pages/find";
@@ -12,6 +13,7 @@ import { sessionPage } from "./pages/session";
 import { setupPage } from "./pages/setup";
 import { toolPage } from "./pages/tool";
 import { tracePage } from "./pages/trace";
+import { userPage } from "./pages/user";
 import type { Page } from "./widgets";
 
 export interface Route {
@@ -27,14 +29,16 @@ export interface Route {
 export const ROUTES: Record<string, Route> = {
   "/": { load: overviewPage, filters: {}, section: { name: "Overview", key: "o" } },
   "/tool": { load: toolPage, filters: { without: ["app"] }, under: "/" },
-  "/errors": { load: errorsPage, filters: { own: ["outcome", "q", "tool"] }, section: { name: "Errors", key: "e" } },
+  "/errors": { load: errorsPage, filters: { own: ["status", "outcome", "q", "tool"] }, section: { name: "Errors", key: "e" } },
   "/error": { load: errorPage, filters: { without: ["app"] }, under: "/errors" },
   "/calls": { load: callsPage, filters: { own: CALL_FILTERS }, section: { name: "Calls", key: "c" } },
   "/trace": { load: tracePage, under: "/calls" },
   "/session": { load: sessionPage, under: "/calls" },
+  "/user": { load: userPage, filters: {}, under: "/calls" },
   "/find": { load: findPage, under: "/calls" },
   "/releases": { load: releasesPage, filters: { own: ["tool", "against"] }, section: { name: "Releases", key: "r" } },
   "/alerts": { load: alertsPage, filters: { own: ["tool"], without: ["release", "device", "client", "language", "user"] }, section: { name: "Alerts", key: "a" } },
+  "/budgets": { load: budgetsPage, filters: { own: ["tool"], without: ["range", "user"] }, section: { name: "Budgets", key: "u" } },
   "/findings": { load: findingsPage, filters: { own: ["tool"] }, section: { name: "Findings", key: "f" } },
   "/runbooks": { load: runbooksPage, section: { name: "Runbooks", key: "b" } },
   "/setup": { load: setupPage, section: { name: "Setup", key: "s" } },

@@ -26,34 +26,34 @@ const LONGEST_LINE: usize = 240;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Frame {
-    function: String,
-    file: String,
-    line: u32,
+    pub(super) function: String,
+    pub(super) file: String,
+    pub(super) line: u32,
     /// 0 if the browser gave none.
-    column: u32,
-    original: Option<Original>,
+    pub(super) column: u32,
+    pub(super) original: Option<Original>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-struct Original {
+pub(super) struct Original {
     /// The function around this place; null at the top of a file, or if the map has no `sourcesContent`.
-    function: Option<String>,
-    file: String,
-    line: u32,
-    column: u32,
-    context: Vec<SourceLine>,
+    pub(super) function: Option<String>,
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) column: u32,
+    pub(super) context: Vec<SourceLine>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-struct SourceLine {
-    line: u32,
-    text: String,
+pub(super) struct SourceLine {
+    pub(super) line: u32,
+    pub(super) text: String,
 }
 
 /// A stack, and what maps make of it.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub(super) struct Resolved {
-    frames: Vec<Frame>,
+    pub(super) frames: Vec<Frame>,
     /// If there are frames and their release has no maps: the app's latest ten releases that do.
     mapped_releases: Vec<String>,
 }

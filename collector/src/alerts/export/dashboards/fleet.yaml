@@ -46,6 +46,18 @@ panels:
         quantileBFloat16WeightedIf(0.95)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS p95_ms
       FROM calls WHERE $where
       GROUP BY app, tool ORDER BY failures DESC, calls DESC LIMIT 500
+  - title: Error budgets
+    description: Over the last 30 days to the hour, whatever the time range. Below 0, a tool has had more failures than its target allows.
+    style: table
+    size: [24, 8]
+    links:
+      This tool: tool?var-app={app}&var-tool={tool}&var-environment={environment}
+    sql: |
+      WITH $target AS target
+      SELECT app, environment, tool, round(100 * target, 6) AS target_percent, sum(calls) AS all_calls, sumIf(calls, spends_budget) AS failures,
+        round(100 * (1 - failures / ((1 - target) * all_calls)), 1) + 0 AS percent_left
+      FROM calls_hourly WHERE hour >= toStartOfHour(now() - INTERVAL 30 DAY) AND $chosen
+      GROUP BY app, environment, tool ORDER BY percent_left, all_calls DESC LIMIT 500
   - title: Calls by device
     style: bars
     size: [12, 8]

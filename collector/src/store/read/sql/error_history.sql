@@ -14,16 +14,6 @@ FROM
         FROM ($group_history)
         GROUP BY app, error_group, release
     ) AS failed
-    GLOBAL LEFT JOIN
-    (
-        SELECT app, release, min(first_seen) AS released
-        FROM
-        (
-            SELECT app, release, first_seen FROM calls_daily WHERE $app
-            UNION ALL
-            SELECT app, release, first_seen FROM tool_events_hourly WHERE $app
-        )
-        GROUP BY app, release
-    ) AS shipped USING (app, release)
+    GLOBAL LEFT JOIN ($shipped) AS shipped USING (app, release)
     GROUP BY app, error_group
 )

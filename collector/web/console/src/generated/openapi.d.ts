@@ -68,6 +68,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The visits of one user */
+        get: operations["list_sessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{session}": {
         parameters: {
             query?: never;
@@ -324,6 +341,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/errors/{group}/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set an error's status */
+        put: operations["set_error_status"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/budgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The error budget that each tool has left */
+        get: operations["list_budgets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/releases": {
         parameters: {
             query?: never;
@@ -556,6 +607,33 @@ export interface components {
             frames: components["schemas"]["Frame"][];
             /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
             mapped_releases: string[];
+        };
+        VisitList: {
+            /** @description Newest first. */
+            sessions: components["schemas"]["UserVisit"][];
+            /** @description Whether there are more than `limit`. */
+            truncated: boolean;
+        };
+        /** @description The part of a visit that bears one user's id. Its environment, release, device and client are those of its last span. */
+        UserVisit: {
+            session: string;
+            app: string;
+            first_seen: string;
+            last_seen: string;
+            environment: string;
+            release: string;
+            device: components["schemas"]["Device"];
+            client: string;
+            /**
+             * Format: uint64
+             * @description Stored calls, not weighted.
+             */
+            calls: number;
+            /**
+             * Format: uint64
+             * @description Those that spent the error budget.
+             */
+            failures: number;
         };
         SessionPath: {
             session: string;
@@ -1344,6 +1422,24 @@ export interface components {
              * @description Within the range.
              */
             calls: number;
+            /**
+             * Format: uint64
+             * @description The sessions among those of them that are still stored.
+             */
+            visits: number;
+            /**
+             * Format: uint64
+             * @description Likewise, the ids that the app gave `setUser`.
+             */
+            users: number;
+            /** @description `open` until someone changes it. */
+            status: components["schemas"]["ErrorStatus"];
+            /** @description When it was last set; null if it never was. */
+            status_at: string | null;
+            /** @description The name of the token that set it; null on a collector with no tokens. */
+            status_by: string | null;
+            /** @description The first release that brought a `regressed` error back, if its app has releases. */
+            regressed_in: string | null;
             /** @description Calls in each step of the range. */
             trend: number[];
             first_seen: string;
@@ -1355,6 +1451,8 @@ export interface components {
             /** @description Whether older releases were left out. */
             releases_truncated: boolean;
         };
+        /** @description What has become of an error group. */
+        ErrorStatus: "open" | "resolved" | "ignored" | "regressed";
         /** @description A group's calls in one release, over all stored history. */
         ErrorRelease: {
             release: string;
@@ -1362,6 +1460,7 @@ export interface components {
             calls: number;
         };
         GroupPath: {
+            /** @description The error group's 16 hex digits. */
             group: string;
         };
         /** @description The steps of a `trend`. */
@@ -1379,6 +1478,12 @@ export interface components {
             page_errors: components["schemas"]["PageError"][];
             /** @description The ten latest. */
             calls: components["schemas"]["Call"][];
+            /** @description The hundred with most of its stored calls in the range. */
+            affected_users: components["schemas"]["AffectedUser"][];
+            affected_users_truncated: boolean;
+            /** @description The fifty latest, newest first. */
+            status_changes: components["schemas"]["StatusChange"][];
+            status_changes_truncated: boolean;
         };
         /** @description A stack, and what maps make of it. */
         Stack: {
@@ -1388,6 +1493,72 @@ export interface components {
             frames: components["schemas"]["Frame"][];
             /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
             mapped_releases: string[];
+        };
+        /** @description Someone who had an error. */
+        AffectedUser: {
+            /** @description The id that the app gave `setUser`. */
+            user: string;
+            /** Format: uint64 */
+            calls: number;
+            /** Format: uint64 */
+            visits: number;
+            last_seen: string;
+        };
+        /** @description One time that a status was set. */
+        StatusChange: {
+            status: components["schemas"]["ErrorStatus"];
+            time: string;
+            /** @description The name of the token that set it; null on a collector with no tokens. */
+            token: string | null;
+        };
+        NewStatus: {
+            /**
+             * @description Nobody sets `regressed`: a resolved error becomes so by coming back.
+             * @enum {string}
+             */
+            status: "open" | "resolved" | "ignored";
+        };
+        /** @description An error group's status, and how it came by it. */
+        SavedStatus: {
+            group: string;
+            app: string;
+            /** @description `open` until someone changes it. */
+            status: components["schemas"]["ErrorStatus"];
+            /** @description When it was last set; null if it never was. */
+            status_at: string | null;
+            /** @description The name of the token that set it; null on a collector with no tokens. */
+            status_by: string | null;
+            /** @description The first release that brought a `regressed` error back, if its app has releases. */
+            regressed_in: string | null;
+        };
+        BudgetList: {
+            /** @description Those with least left first. */
+            budgets: components["schemas"]["Budget"][];
+            /** @description Whether more tools had calls. */
+            truncated: boolean;
+        };
+        /** @description The failures that one tool may have in one environment, and those that it had. */
+        Budget: {
+            app: string;
+            environment: string;
+            tool: string;
+            /**
+             * Format: double
+             * @description The share of calls that should not fail, from `[alerts]`.
+             */
+            target: number;
+            /** Format: uint64 */
+            calls: number;
+            /**
+             * Format: uint64
+             * @description Calls that spent the budget, those of ignored errors included.
+             */
+            failures: number;
+            /**
+             * Format: double
+             * @description The share of the budget that is left: 1 with no failure, 0 at the target, and negative below it.
+             */
+            remaining: number;
         };
         ReleaseList: {
             /** @description Newest first. A release is listed once for each environment that it ran in. */
@@ -1469,6 +1640,8 @@ export interface components {
             /** Format: uint64 */
             bytes: number;
             uploaded: string;
+            /** @description The name of the token that uploaded it; null on a collector with no tokens. */
+            uploaded_by: string | null;
         };
         Uploaded: {
             file: string;
@@ -1500,6 +1673,8 @@ export type Original = components['schemas']['Original'];
 export type SourceLine = components['schemas']['SourceLine'];
 export type Cause = components['schemas']['Cause'];
 export type PageError = components['schemas']['PageError'];
+export type VisitList = components['schemas']['VisitList'];
+export type UserVisit = components['schemas']['UserVisit'];
 export type SessionPath = components['schemas']['SessionPath'];
 export type Session = components['schemas']['Session'];
 export type Span = components['schemas']['Span'];
@@ -1554,10 +1729,17 @@ export type Example = components['schemas']['Example'];
 export type Misnamed = components['schemas']['Misnamed'];
 export type ErrorList = components['schemas']['ErrorList'];
 export type ErrorGroup = components['schemas']['ErrorGroup'];
+export type ErrorStatus = components['schemas']['ErrorStatus'];
 export type ErrorRelease = components['schemas']['ErrorRelease'];
 export type GroupPath = components['schemas']['GroupPath'];
 export type ErrorDetail = components['schemas']['ErrorDetail'];
 export type Stack = components['schemas']['Stack'];
+export type AffectedUser = components['schemas']['AffectedUser'];
+export type StatusChange = components['schemas']['StatusChange'];
+export type NewStatus = components['schemas']['NewStatus'];
+export type SavedStatus = components['schemas']['SavedStatus'];
+export type BudgetList = components['schemas']['BudgetList'];
+export type Budget = components['schemas']['Budget'];
 export type ReleaseList = components['schemas']['ReleaseList'];
 export type ReleaseComparison = components['schemas']['ReleaseComparison'];
 export type ToolComparison = components['schemas']['ToolComparison'];
@@ -1756,6 +1938,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trace"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_sessions: {
+        parameters: {
+            query: {
+                /** @description The id that the app gave `setUser`. */
+                user: string;
+                limit?: number;
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VisitList"];
                 };
             };
             /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
@@ -2289,6 +2515,8 @@ export interface operations {
             query?: {
                 /** @description One outcome, or several with commas between them. By default all but `cancelled` and `abandoned`. */
                 outcome?: string;
+                /** @description `open`, `resolved`, `ignored` or `regressed`, or several with commas between them. By default all. */
+                status?: string;
                 limit?: number;
                 /** @description Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls. */
                 q?: string | null;
@@ -2355,6 +2583,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The error group's 16 hex digits. */
                 group: string;
             };
             cookie?: never;
@@ -2368,6 +2597,90 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ErrorDetail"];
+                    "text/markdown": unknown;
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_error_status: {
+        parameters: {
+            query?: {
+                /** @description Needed only where several apps have an error with this id. */
+                app?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description The error group's 16 hex digits. */
+                group: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewStatus"];
+            };
+        };
+        responses: {
+            /** @description An error group's status, and how it came by it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedStatus"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_budgets: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default 30 days before the end. */
+                since?: string | null;
+                limit?: number;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BudgetList"];
                 };
             };
             /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */

@@ -2,18 +2,21 @@ import { ApiError, type ErrorDetail, type ErrorGroup, get, scoped } from "../api
 import { callsOf, callTable, errorTable, errorTitle, stackView } from "../call-views";
 import { stackedChart } from "../charts/time";
 import { type Child, h } from "../dom";
-import { ago, moment, NONE } from "../format";
+import { ago, moment, NONE, plural } from "../format";
 import { pager } from "../lists";
 import { part } from "../parts";
-import { callsHref, NOW, param, params, PINNED, ROOT, search } from "../url";
+import { actionBar, changesCard, usersCard } from "../triage";
+import { callsHref, here, NOW, param, params, PINNED, RANGE, ROOT, search, SHARED } from "../url";
 import { card, columns, cutShort, facts, figure, link, note, outcomeBadge, type Page, table, tiles, toolLink } from "../widgets";
 
 export function errorsPage(): Page {
-  const page = scoped("errors", params(["tool", "outcome", "q", "cursor", "limit"]));
+  const status = param("status") === "any" ? "" : param("status") || "open,regressed";
+  const page = scoped("errors", { ...params(["tool", "outcome", "q", "cursor", "limit"]), status });
+  const others = !param("status") && h("a", { href: here({ status: "any" }) }, "Show resolved and ignored ones too");
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
-    body: part("Failures first", page, ({ errors, next }) => card("Failures first", [errorTable(errors, param("outcome")), pager(next, "First page", "More errors")])),
+    body: part("Failures first", page, ({ errors, next }) => card("Failures first", [errorTable(errors, param("outcome")), pager(next, "First page", "More errors")], others)),
   };
 }
 
@@ -26,7 +29,7 @@ async function elsewherePage(group: string): Promise<Page> {
     const { error } = await get("errors/{group}", { group, app: param("app"), since: "1970-01-01T00:00:00Z" });
     const everywhere = h("a", { href: `${ROOT}/error${search({ app: error.app, group, since: error.first_seen })}` }, "Show all of its calls");
     const text = note("This error has no calls under these filters and in this range. It was last seen ", ago(Date.parse(error.last_seen)), ". ", everywhere, ".");
-    return { title: errorTitle(error).slice(0, 200), about: about(error), body: card("No calls match", text) };
+    return { title: errorTitle(error).slice(0, 200), about: about(error), body: [actionBar(error, { since: error.first_seen }), card("No calls match", text)] };
   } catch (error) {
     if (!isMissing(error)) throw error;
     return { title: "Error not found", body: card(group, note("No stored error has this id. It may have expired. ", link("/errors", {}, "See all errors"), ".")) };
@@ -42,7 +45,8 @@ export async function errorPage(): Promise<Page> {
   }
 }
 
-function detailPage({ error, start, step_seconds, stack, calls }: ErrorDetail): Page {
+function detailPage(detail: ErrorDetail): Page {
+  const { error, start, step_seconds, stack, calls } = detail;
   const filter = callsOf(error);
   // A release's count covers all history, and all users.
   const ever = (release: string) => ({ ...filter, release, user: "", since: error.first_seen, until: NOW });
@@ -61,8 +65,9 @@ function detailPage({ error, start, step_seconds, stack, calls }: ErrorDetail): 
     title: errorTitle(error).slice(0, 200),
     about: about(error),
     body: [
+      actionBar(error, { ...params(SHARED), ...RANGE }),
       tiles([
-        { name: "Calls", value: figure(error.calls, filter), detail: "in this range" },
+        { name: "Calls", value: figure(error.calls, filter), detail: [plural(error.visits, "visit"), error.users > 0 && `, ${plural(error.users, "user")}`] },
         seen("First seen", error.first_seen),
         seen("Last seen", error.last_seen),
         { name: "First release", value: inRelease(error.first_release), detail: "the oldest with this error" },
@@ -71,6 +76,8 @@ function detailPage({ error, start, step_seconds, stack, calls }: ErrorDetail): 
       errorTitle(error).length > 200 && card("Message", h("pre", "", error.message)),
       card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
       columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", [releases, error.releases_truncated && cutShort("Older releases had it too.")])),
+      usersCard(detail),
+      changesCard(detail),
       card("Latest calls", callTable(calls), figure(error.calls, filter, "All calls")),
     ],
   };

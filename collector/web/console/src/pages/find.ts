@@ -8,7 +8,7 @@ const KINDS: Record<string, string> = { trace: "Trace", session: "Visit", user: 
 
 function address({ kind, id, span_id }: Match): string {
   if (kind !== "user") return href(`/${kind}`, { id, span: span_id });
-  return href("/calls", { ...Object.fromEntries(SHARED.map((name) => [name, ""])), user: id, since: "30d", until: "" });
+  return href("/user", { ...Object.fromEntries(SHARED.map((name) => [name, ""])), user: id, since: "30d", until: "" });
 }
 
 /** Also for a trace's or a visit's page whose id is not a whole one. */

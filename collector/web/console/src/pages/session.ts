@@ -92,7 +92,7 @@ export async function sessionPage(): Promise<Page> {
   const user = spans.map((span) => span.attributes["user.id"]).find(Boolean);
   return {
     title: "Visit",
-    about: facts(h("code", "", id), when(first.time), first.app, first.release, first.device, user && link("/calls", { user }, `user ${user}`), simulatedBadge(first.resource)),
+    about: facts(h("code", "", id), when(first.time), first.app, first.release, first.device, user && link("/user", { user }, `user ${user}`), simulatedBadge(first.resource)),
     body: [visitSampling(spans), card("Timeline", list, aside)],
     mounted: () => {
       const current = list.querySelector("[aria-current]");
