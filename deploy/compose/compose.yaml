@@ -30,6 +30,7 @@ services:
     environment:
       TOOLWATCH_CLICKHOUSE_URL: http://toolwatch:${CLICKHOUSE_WRITER_PASSWORD:?set it in .env}@clickhouse:8123/toolwatch
       TOOLWATCH_ADMIN_TOKEN: ${TOOLWATCH_ADMIN_TOKEN:?set it in .env}
+      TOOLWATCH_METRICS_TOKEN: ${TOOLWATCH_METRICS_TOKEN:?set it in .env}
     ports: ["127.0.0.1:4318:4318", "127.0.0.1:9464:9464"]
     volumes:
       - ./toolwatch.toml:/etc/toolwatch/toolwatch.toml:ro
@@ -63,7 +64,7 @@ services:
       - --config.file=/etc/prometheus/prometheus.yml
       - --storage.tsdb.path=/prometheus
       - --storage.tsdb.retention.time=30d
-    secrets: [admin_token]
+    secrets: [metrics_token]
     volumes:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - prometheus:/prometheus
@@ -117,8 +118,8 @@ services:
       test: [CMD, wget, -q, -O, "-", "http://127.0.0.1:2019/config/"]
 
 secrets:
-  admin_token:
-    environment: TOOLWATCH_ADMIN_TOKEN
+  metrics_token:
+    environment: TOOLWATCH_METRICS_TOKEN
 
 volumes:
   spool:

@@ -4,6 +4,6 @@ scrape_configs:
     # "Tool down" reaches Slack within 30 seconds only with scrapes this frequent.
     scrape_interval: 5s
     authorization:
-      credentials_file: /run/secrets/admin_token
+      credentials_file: /run/secrets/metrics_token
     static_configs:
       - targets: ["collector:9464"]

@@ -5,7 +5,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { parse, parseAllDocuments } from "yaml";
-import { binary } from "./support/collector.mjs";
+import { binary, startCollector } from "./support/collector.mjs";
 import { program, root, scratch } from "./support/process.mjs";
 
 const deploy = (path) => join(root, "deploy", path);
@@ -58,6 +58,7 @@ describe("the Compose stack", () => {
     CLICKHOUSE_READER_PASSWORD: "b".repeat(48),
     GRAFANA_ADMIN_PASSWORD: "c".repeat(48),
     TOOLWATCH_ADMIN_TOKEN: "d".repeat(48),
+    TOOLWATCH_METRICS_TOKEN: "e".repeat(48),
   };
   const stack = (env, ...flags) => {
     const files = ["--file", deploy("compose/compose.yaml"), "--env-file", deploy("compose/.env.example")];
@@ -104,6 +105,18 @@ describe("the Compose stack", () => {
     const config = read(deploy("compose/prometheus.yml"));
     const [{ target }] = stack(secrets).prometheus.secrets;
     run(program("promtool"), ["check", "config", temporary("prometheus.yml", config.replace(target, temporary("token", "x")))]);
+  });
+
+  test("lets Prometheus scrape with a token that can read no call", async (t) => {
+    const { environment } = stack(secrets).collector;
+    const collector = await startCollector({ config: read(deploy("compose/toolwatch.toml")), env: { ...environment, TOOLWATCH_CLICKHOUSE_URL: "" } });
+    t.after(() => collector.stop());
+    const compose = parse(read(deploy("compose/compose.yaml")));
+    const [name] = compose.services.prometheus.secrets;
+    assert.equal(parse(read(deploy("compose/prometheus.yml"))).scrape_configs[0].authorization.credentials_file, `/run/secrets/${name}`);
+    const headers = { authorization: `Bearer ${secrets[compose.secrets[name].environment]}` };
+    const status = async (path) => (await fetch(collector.admin + path, { headers })).status;
+    assert.deepEqual([await status("/metrics"), await status("/api/v1/calls")], [200, 403]);
   });
 
   test("proxies its public name to the ingest listener alone", () => {
@@ -158,9 +171,19 @@ describe("the Helm chart", () => {
     assert.deepEqual(routes(render(...production, "ingress.grpc=false")), [http]);
   });
 
+  test("scrapes with a token that has no other right", () => {
+    const objects = render(...production, "envSecret=more");
+    const [{ env, envFrom }] = ofKind(objects, "StatefulSet").spec.template.spec.containers;
+    const { key } = ofKind(objects, "ServiceMonitor").spec.endpoints[0].authorization.credentials;
+    const { name } = env.find(({ valueFrom }) => valueFrom?.secretKeyRef.key === key);
+    assert.ok(ofKind(objects, "ConfigMap").data["toolwatch.toml"].endsWith(`token_env = '${name}'\ncan = ['metrics']\n`));
+    assert.deepEqual(envFrom, [{ secretRef: { name: "more" } }]);
+  });
+
   test("renders a collector config that loads", () => {
     const secret = {
       "admin-token": "a".repeat(48),
+      "metrics-token": "b".repeat(48),
       "clickhouse-url": "http://toolwatch:secret@clickhouse:8123/toolwatch",
       "slack-webhook": "https://slack.example/hook",
     };

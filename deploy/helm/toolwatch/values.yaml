@@ -19,8 +19,10 @@ config: |
   origins = ["https://shop.example.com"]
 
 # A Secret that you create. Its keys: `admin-token`; `clickhouse-url` with clickhouse.external;
-# and `slack-webhook` if the collector, not Grafana, is to send alerts.
+# `metrics-token` with serviceMonitor.enabled; and `slack-webhook` if the collector, not Grafana, is to send alerts.
 existingSecret: toolwatch
+# Another Secret, whose keys become environment variables: those that `token_env`, `key_env` and `url_env` name.
+envSecret: ""
 
 clickhouse:
   # False runs the embedded engine, with its data on the spool's volume.
@@ -46,7 +48,7 @@ ingress:
     # ingress-nginx would answer a batch of over 1 MiB with 413, which no exporter retries.
     nginx.ingress.kubernetes.io/proxy-body-size: 32m
 
-# For the Prometheus operator.
+# For the Prometheus operator. It scrapes with a token that may do nothing else.
 serviceMonitor:
   enabled: false
   labels: {}

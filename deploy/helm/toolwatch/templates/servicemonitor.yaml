@@ -14,5 +14,5 @@ spec:
     - port: admin
       interval: 5s
       authorization:
-        credentials: { name: {{ .Values.existingSecret | quote }}, key: admin-token }
+        credentials: { name: {{ .Values.existingSecret | quote }}, key: metrics-token }
 {{- end }}

@@ -48,11 +48,20 @@ spec:
             - name: TOOLWATCH_SLACK_WEBHOOK
               valueFrom:
                 secretKeyRef: { name: {{ .Values.existingSecret | quote }}, key: slack-webhook, optional: true }
+            {{- if .Values.serviceMonitor.enabled }}
+            - name: TOOLWATCH_METRICS_TOKEN
+              valueFrom:
+                secretKeyRef: { name: {{ .Values.existingSecret | quote }}, key: metrics-token }
+            {{- end }}
             {{- if .Values.clickhouse.external }}
             - name: TOOLWATCH_CLICKHOUSE_URL
               valueFrom:
                 secretKeyRef: { name: {{ .Values.existingSecret | quote }}, key: clickhouse-url }
             {{- end }}
+          {{- with .Values.envSecret }}
+          envFrom:
+            - secretRef: { name: {{ quote . }} }
+          {{- end }}
           ports:
             - { name: ingest, containerPort: 4318 }
             - { name: admin, containerPort: 9464 }
