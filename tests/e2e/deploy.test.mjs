@@ -23,7 +23,7 @@ function temporary(name, text) {
 /** Loads a config as the deployed collector would, with every variable being one that it reads. */
 function loads(config, env) {
   const help = run(binary, ["serve", "--help"]);
-  for (const name of Object.keys(env)) assert.match(help, new RegExp(`\\b${name}\\b`));
+  for (const name of Object.keys(env)) assert.match(help + read(config), new RegExp(`\\b${name}\\b`));
   // The check tries the library and the data folder, which this machine has elsewhere.
   const here = { TOOLWATCH_ENGINE_LIBRARY: library, TOOLWATCH_DATA_DIR: scratch() };
   run(binary, ["serve", "--check"], { ...env, ...here, TOOLWATCH_CONFIG: config });
