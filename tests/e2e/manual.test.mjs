@@ -215,7 +215,7 @@ test("lint prints what the manual shows", async () => {
 
 test("source maps are uploaded under their paths", async () => {
   buildSync({ stdin: { contents: "console.log(1)" }, outfile: join(cwd, "dist/assets/app.js"), sourcemap: true });
-  await shell(example("docs/console.md", "sourcemaps upload"));
+  await shell(example("docs/errors.md", "sourcemaps upload"));
   const { sourcemaps } = await collector.api("/api/v1/sourcemaps?app=shop&release=1.4.2");
   assert.deepEqual(sourcemaps.map(({ file }) => file), ["assets/app.js"]);
 });
