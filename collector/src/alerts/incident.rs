@@ -2,6 +2,7 @@
 //!
 //! - A tripped rule lets go only after `resolve_after` of health, or for a stated reason.
 //! - An incident is news when it opens, when it first turns critical, and when it relapses after `escalate_after`.
+//!   So is a resolved error that comes back meanwhile.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -178,16 +179,20 @@ impl Incident {
             return;
         }
         let before = self.severity();
+        let is_unreported = |trip: &&Trip| trip.finding.about.iter().any(|key| !self.reported.contains(key));
+        let regressed = trips.iter().filter(|trip| trip.rule == Rule::ErrorRegressed).find(is_unreported).cloned();
         self.reported.extend(trips.iter().flat_map(|trip| trip.finding.about.clone()));
         self.trips = trips;
         let is_news = self.severity() > before && self.escalation_is_news(now, settings);
         if self.severity() < before {
             self.eased = Some(now);
         }
-        if is_news {
+        // During an outage, whoever could act on a regression has already been paged.
+        let regressed = regressed.filter(|_| self.severity() == Severity::Warning);
+        if is_news || regressed.is_some() {
             (self.escalations, self.escalated) = (self.escalations + 1, Some(now));
-        }
-        if is_news || self.trips[0].rule < self.lead.rule {
+            (self.lead, self.cause) = (regressed.unwrap_or_else(|| self.trips[0].clone()), None);
+        } else if self.trips[0].rule < self.lead.rule && self.trips[0].since == now {
             (self.lead, self.cause) = (self.trips[0].clone(), None);
         }
     }

@@ -115,7 +115,8 @@ pub(super) fn owed(incident: &Incident, receipt: Option<&Receipt>, to: &Audience
     let is_silenced = to.silenced_until.is_some_and(|until| incident.troubled_until().unwrap_or(now) < until);
     let was_severe = incident.worst_severity() >= to.severity;
     if let Some(end) = incident.ended {
-        let is_worth_telling = was_severe && !is_silenced && !matches!(end.reason, Ending::Muted | Ending::RuleOff);
+        let is_worth_telling =
+            was_severe && !is_silenced && !matches!(end.reason, Ending::Muted | Ending::RuleOff | Ending::Ignored);
         return match told.map(|told| told.event) {
             _ if now.duration_since(end.at) > GIVE_UP_AFTER => None,
             Some(Event::Ended | Event::Eased) => None,

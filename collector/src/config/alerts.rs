@@ -215,6 +215,7 @@ fn check_tuning(key: &str, target: Option<f64>, rules: &BTreeMap<Rule, Tuning>) 
         );
         if let Some(visits) = tuning.min_visits {
             ensure!(kind.level() == Level::Tool, "{key}.min_visits: only rules about a tool count visits");
+            ensure!(kind != Kind::Relapse, "{key}.min_visits: this rule counts no visits; set its `min_count`");
             ensure!(visits > 0, "{key}.min_visits: must be at least 1");
         }
         if let Some(ratio) = tuning.ratio {

@@ -25,6 +25,7 @@ pub enum Rule {
     StaleCalls,
     FailedRegistrations,
     HandledJump,
+    ErrorRegressed,
     NewError,
     ReleaseWorse,
     AppSilent,
@@ -48,6 +49,8 @@ pub enum Kind {
     Jump { part: Signal, measure: &'static str },
     /// Every call since the last success has failed.
     Streak,
+    /// An error that was resolved is back.
+    Relapse,
     /// An error occurs that the tool never had.
     NewError,
     /// A young release does worse than the one that it replaced.
@@ -182,6 +185,7 @@ impl Rule {
                 share(Signal::FailedRegistrations, Registrations, "of registrations failed")),
             Self::HandledJump => ("Jump in handled results", Warning, 20, 0.3,
                 Kind::Jump { part: Handled, measure: "more of the calls than usual were handled" }),
+            Self::ErrorRegressed => ("Error regressed", Warning, 1, 0.0, Kind::Relapse),
             Self::NewError => ("New error", Warning, 5, 0.0, Kind::NewError),
             Self::ReleaseWorse => ("Worse release", Warning, 5, 0.0, Kind::ReleaseWorse),
             Self::AppSilent => ("App silent", Warning, 500, 0.0, Kind::Silence),
@@ -214,7 +218,7 @@ impl Kind {
         match self {
             Self::Share { window, .. } | Self::Burn { short: window, .. } => window,
             Self::Jump { .. } | Self::Refusals | Self::Collector(_) => Window::TenMinutes,
-            Self::NewError | Self::ReleaseWorse | Self::Silence => Window::Hour,
+            Self::Relapse | Self::NewError | Self::ReleaseWorse | Self::Silence => Window::Hour,
             Self::Streak => Window::SixHours,
         }
     }

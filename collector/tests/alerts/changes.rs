@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::receiver::{Receiver, assert_holds};
 use crate::services::list;
-use crate::support::{Collector, call, eventually};
-use crate::traffic::{QUICK, incident, messages_so_far, send_as};
+use crate::support::{Collector, Reply, call, client, eventually};
+use crate::traffic::{QUICK, fail, firing, incident, messages_so_far, send_as};
 
 /// `ok` successes and `failed` failures with this error, which ended that many minutes ago.
 pub(crate) fn calls(tool: &str, ok: usize, (failed, error): (usize, &str), minutes: u64) -> Vec<Value> {
@@ -60,4 +60,55 @@ fn neither_a_new_install_nor_an_upgrade_takes_old_errors_for_new() {
 
     eventually("the one new error", || (rules(&collector, "worse") == ["new_error"]).then_some(()));
     assert_eq!(list(&collector.api("/api/v1/incidents")["incidents"]).len(), 1);
+}
+
+/// Sets the status of the tool's one error.
+fn set_status(collector: &Collector, tool: &str, status: &str) {
+    collector.settle();
+    let errors = collector.api(&format!("/api/v1/errors?tool={tool}"));
+    let url = format!("{}/api/v1/errors/{}/status", collector.admin, errors["errors"][0]["group"].as_str().unwrap());
+    assert_eq!(Reply::to(client().put(url).json(&json!({ "status": status }))).status, 200);
+}
+
+#[test]
+fn a_resolved_error_is_announced_when_a_new_release_brings_it_back_and_not_for_an_old_page() {
+    let slack = Receiver::slack(&[]);
+    let collector = Collector::start_with(QUICK, &["--slack-webhook", &slack.url]);
+    let error = |release, minutes| {
+        send_as(&collector, ["shop", "production", release], calls("pay", 50, (1, "no cart"), minutes))
+    };
+    error("1", 60);
+    set_status(&collector, "pay", "resolved");
+    error("1", 0);
+    send_as(&collector, ["shop", "production", "1"], (0..10).map(|_| call("pay").outcome("stale").json()));
+    slack.wait_for("Stale calls: pay");
+    assert_eq!(rules(&collector, "pay"), ["stale_calls"]);
+
+    // It is news although the tool already has an incident.
+    error("2", 0);
+    assert_holds(
+        &slack.wait_for("Error regressed: pay"),
+        &["is back in 2, in 1 call", "Error: no cart", "#error_regressed"],
+    );
+    assert_eq!(messages_so_far(&collector, &slack, "marker").len(), 2);
+}
+
+#[test]
+fn an_ignored_error_ends_its_incident_and_trips_nothing_until_it_is_opened_again() {
+    let slack = Receiver::slack(&[]);
+    let collector = Collector::start_with(QUICK, &["--slack-webhook", &slack.url]);
+    send_as(&collector, ["shop", "production", "1.4.1"], calls("pay", 300, (0, ""), 120));
+    fail(&collector, "production", "pay", 60, 0);
+    slack.wait_for("Tool down: pay");
+    eventually("the slower rules", || rules(&collector, "pay").contains(&"release_worse".to_owned()).then_some(()));
+
+    set_status(&collector, "pay", "ignored");
+    assert_holds(&slack.wait_for("Ended: pay"), &["Its error is now ignored"]);
+    fail(&collector, "production", "pay", 60, 0);
+    assert_eq!(messages_so_far(&collector, &slack, "marker").len(), 2);
+    assert!(firing(&collector).iter().all(|alert| alert["tool"] != "pay"));
+
+    set_status(&collector, "pay", "open");
+    fail(&collector, "production", "pay", 10, 0);
+    eventually("a second page", || (slack.count("Tool down: pay") == 2).then_some(()));
 }

@@ -33,7 +33,7 @@ const PACE: Duration = Duration::from_secs(1);
 const LONGEST_GATHERING: Duration = Duration::from_secs(20);
 /// What a service will not take is tried this seldom, in case someone has mended the cause on its side.
 const AFTER_REFUSAL: Duration = Duration::from_secs(300);
-const ERROR_TEXT_TIMEOUT: Duration = Duration::from_secs(2);
+const ERROR_TEXT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What incidents must share to be told in one message, the most urgent first. The text is an app, or a collector.
 type Topic = (Event, Reverse<Severity>, String);

@@ -8,7 +8,7 @@ use crate::alerts::incident::{Cause, Incident};
 use crate::store::alerting::{CauseQuery, LeadingCause};
 
 /// Details are welcome, but an alert goes out without them if the store is slow. A later pass asks again.
-const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(4);
 /// So many names fit in a query's URL.
 const TOOLS_AT_ONCE: usize = 200;
 

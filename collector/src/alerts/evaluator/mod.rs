@@ -182,12 +182,12 @@ impl Evaluator {
     }
 
     async fn judge(&self, member: &mut Member, own: &Report, is_behind: bool) -> Result<()> {
-        member.reader.update(&self.desk, member.pulse.traffic).await?;
+        member.reader.update(&self.desk, &member.pulse).await?;
         let (now, reports) = (Timestamp::now(), || member.peers.others.iter().chain([own]));
         let refusals = Vec::from_iter(reports().flat_map(|report| report.refusals.clone()));
         let listening = SignedDuration::from_secs(reports().map(|report| report.listening).max().unwrap_or(0));
-        let Reader { recent, review, .. } = &member.reader;
-        let facts = Facts { now, recent, review, refusals: &refusals, listening, is_behind };
+        let Reader { recent, review, ignored, .. } = &member.reader;
+        let facts = Facts { now, recent, review, ignored, refusals: &refusals, listening, is_behind };
         let mut incidents = self.desk.read(|ledger| {
             let mut incidents = judge_traffic(&self.desk.settings, &facts, ledger.incidents.iter());
             let is_orphan =

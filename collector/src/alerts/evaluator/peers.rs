@@ -104,7 +104,7 @@ mod tests {
             };
             let b = has(&["slack", "pager"]);
             let collectors = vec![beat("a", 1, a_heard, &a), beat("b", 2, 100, &b), beat("c", 3, 100, &b)];
-            let peers = Peers::of("b", &b, &Pulse { now: at(100), traffic: 0, records: 0, collectors });
+            let peers = Peers::of("b", &b, &Pulse { now: at(100), traffic: 0, records: 0, statuses: 0, collectors });
             (peers.is_judge, Vec::from_iter(peers.delivers).join(" "))
         };
         assert_eq!(part_of_b(80, has(&["slack"])), (false, "pager".into()));

@@ -1,5 +1,6 @@
 //! Keeps the judge's facts fresh, and reads nothing that cannot have changed.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,8 +11,8 @@ use tokio_util::task::AbortOnDropHandle;
 use super::review::{Memory, review};
 use crate::alerts::desk::Desk;
 use crate::alerts::judge::Review;
-use crate::rules::Window;
-use crate::store::alerting::Tallies;
+use crate::rules::{Subject, Window};
+use crate::store::alerting::{Pulse, Tallies};
 
 /// After a review, the next waits this many times as long as it took, within bounds.
 const REST_FACTOR: u32 = 50;
@@ -26,6 +27,8 @@ type ReadAt = Option<(u64, i64)>;
 pub(super) struct Reader {
     pub(super) recent: Tallies,
     pub(super) review: Review,
+    pub(super) ignored: BTreeMap<Subject, Timestamp>,
+    statuses: u64,
     recent_at: ReadAt,
     review_at: ReadAt,
     rests_until: Option<Instant>,
@@ -39,7 +42,12 @@ fn is_stale(read: ReadAt, (traffic, step): (u64, i64), tallies: &Tallies) -> boo
 }
 
 impl Reader {
-    pub(super) async fn update(&mut self, desk: &Arc<Desk>, traffic: u64) -> Result<()> {
+    pub(super) async fn update(&mut self, desk: &Arc<Desk>, pulse: &Pulse) -> Result<()> {
+        let Pulse { traffic, statuses, .. } = *pulse;
+        if statuses != self.statuses {
+            (self.ignored, self.statuses) = (desk.store.ignored_tools().await?, statuses);
+            (self.recent_at, self.review_at, self.rests_until, self.running) = (None, None, None, None);
+        }
         let now = Timestamp::now();
         let [short, long] = Window::STEPS.map(|step| (traffic, now.as_second() / step));
         if is_stale(self.recent_at, short, &self.recent) {
@@ -48,7 +56,7 @@ impl Reader {
         let has_rested = self.rests_until.is_none_or(|until| until <= Instant::now());
         if self.running.is_none() && has_rested && is_stale(self.review_at, long, &self.review.tallies) {
             let (desk, mut memory, began) = (desk.clone(), std::mem::take(&mut self.memory), Instant::now());
-            let task = async move { (review(&desk, &mut memory, now).await, memory, began.elapsed()) };
+            let task = async move { (review(&desk, &mut memory, statuses > 0, now).await, memory, began.elapsed()) };
             (self.running, self.review_at) = (Some(AbortOnDropHandle::new(tokio::spawn(task))), Some(long));
         }
         let Some(running) = &mut self.running else { return Ok(()) };

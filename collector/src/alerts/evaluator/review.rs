@@ -11,7 +11,7 @@ use crate::releases::replaced_by;
 use crate::rules::{Rule, Scope, Signal, Subject, Window};
 use crate::store::Store;
 use crate::store::alerting::{Presence, RecentError};
-use crate::store::read::{self, ReleaseId};
+use crate::store::read::{self, Relapse, ReleaseId};
 
 /// So many errors fit in a query's URL.
 const ERRORS_AT_ONCE: usize = 300;
@@ -26,7 +26,7 @@ pub(super) struct Memory {
     replaced: BTreeMap<ReleaseId, Option<ReleaseId>>,
 }
 
-pub(super) async fn review(desk: &Desk, memory: &mut Memory, now: Timestamp) -> Result<Review> {
+pub(super) async fn review(desk: &Desk, memory: &mut Memory, has_statuses: bool, now: Timestamp) -> Result<Review> {
     let store = &desk.store;
     let mut review = Review { is_read: true, tallies: store.tallies(false, now).await?, ..Review::default() };
     let last = |signal| review.tallies.values().map(move |all| all.get(&(signal, Window::Day)).map(|tally| tally.last));
@@ -48,12 +48,18 @@ pub(super) async fn review(desk: &Desk, memory: &mut Memory, now: Timestamp) -> 
     if has_failures {
         review.new_errors = new_errors(desk, memory, now).await?;
     }
+    if has_statuses {
+        for relapse in store.regressed_errors().await? {
+            let Relapse { app, environment, tool, .. } = relapse.clone();
+            review.relapses.entry(Subject { app, environment, tool }).or_default().push(relapse);
+        }
+    }
     if !review.tallies.is_empty() {
         let presence = store.presence(now).await?;
         review.removed = removed_tools(&presence);
         for (app, young) in young_releases(&presence, now) {
             // A flood of names in one app can make its figures too large to read.
-            if let Err(error) = compare_releases(store, &young, memory, &mut review, now).await {
+            if let Err(error) = compare_releases(store, &young, has_statuses, memory, &mut review, now).await {
                 tracing::warn!(app, "cannot compare the app's new releases: {error:#}");
             }
         }
@@ -117,6 +123,7 @@ fn young_releases(presence: &[Presence], now: Timestamp) -> BTreeMap<&str, Vec<R
 async fn compare_releases(
     store: &Store,
     young: &[ReleaseId],
+    has_statuses: bool,
     memory: &mut Memory,
     review: &mut Review,
     now: Timestamp,
@@ -144,8 +151,11 @@ async fn compare_releases(
     // Whole hours, so that only rollups are read.
     let hour = Timestamp::from_second((now.as_second() - 1800) / 3600 * 3600)?;
     let lately = read::Scope { app: app.clone(), since: hour, raw_since, ..read::Scope::default() };
-    let (whole, lately) =
+    let (mut whole, lately) =
         (store.release_figures(&lately.all_time(), &ids).await?, store.release_figures(&lately, &ids).await?);
+    if has_statuses {
+        store.discount_ignored(app, &mut whole).await?;
+    }
     for (release, previous) in &pairs {
         let (Some(old), Some(new), Some(lately)) =
             (whole.get(previous), whole.get(&release.id), lately.get(&release.id))

@@ -1,4 +1,4 @@
-//! The rules about what a deploy changes: a new error, and a worse release. Each error or release is reported once.
+//! The rules about what a deploy changes: a new error, one that is back, and a worse release. Each is reported once.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use crate::alerts::words::{counted, one_line};
 use crate::releases::{Measure, Measured, Shift, compare};
 use crate::rules::{Rule, Signal, Threshold, Window};
 use crate::store::alerting::{CauseQuery, ErrorHistory};
-use crate::store::read::{ReleaseFigures, ToolFigures};
+use crate::store::read::{Relapse, ReleaseFigures, ToolFigures};
 
 /// An error or a release can trip a rule for this long, and its rule stays tripped for as long again at most.
 pub const NEW_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -57,6 +57,62 @@ fn is_old_news(traffic: &Traffic<'_>, trip: Option<&Trip>) -> bool {
     trip.is_some_and(|trip| traffic.age(trip.since) >= NEW_FOR)
 }
 
+/// An outage has spoken for the error that caused it, and its recovery does too.
+fn outage_is_over(traffic: &Traffic<'_>, open: Option<&Incident>) -> bool {
+    open.is_some_and(|incident| {
+        let mut critical = incident.trips.iter().filter(|trip| trip.rule.is_critical());
+        incident.lead.rule.is_critical() && critical.all(|trip| trip.healthy_since.is_some())
+    }) && traffic.last(Signal::Successes) > traffic.last(Signal::Failures)
+}
+
+/// Whether an error has been away for less than `at_least`, or than a few of its usual gaps.
+fn still_occurs(traffic: &Traffic<'_>, calls: f64, first: Timestamp, last: Timestamp, at_least: Window) -> bool {
+    let gap = last.duration_since(first).div_f64(calls.max(1.0));
+    traffic.age(last) < gap.mul_f64(QUIET_GAPS).max(at_least.length())
+}
+
+pub(super) fn relapse(
+    traffic: &Traffic<'_>,
+    threshold: Threshold,
+    open: Option<&Incident>,
+    reported: &BTreeSet<&String>,
+) -> Verdict {
+    let trip = open.and_then(|incident| incident.trip(Rule::ErrorRegressed));
+    if is_old_news(traffic, trip) {
+        return Verdict::Over(Ending::NoLongerNew);
+    }
+    if trip.is_some() && outage_is_over(traffic, open) {
+        return Verdict::Healthy;
+    }
+    let key = |error: &Relapse| format!("error {:016x} resolved at {}", error.error_group, error.resolved);
+    let all = traffic.facts.review.relapses.get(traffic.subject).map_or(&[][..], Vec::as_slice);
+    let is_current = |error: &&Relapse| {
+        still_occurs(traffic, error.calls, error.first, error.last, Window::Hour)
+            && (traffic.age(error.first) < NEW_FOR || trip.is_some())
+            && error.calls >= threshold.min_count.into()
+            && may_report(&key(error), trip, reported)
+    };
+    let errors = Vec::from_iter(all.iter().filter(is_current));
+    let Some(latest) = errors.iter().max_by_key(|error| error.first) else {
+        let is_listed = trip.is_none_or(|trip| all.iter().any(|error| trip.finding.about.contains(&key(error))));
+        let is_settled = !is_listed && traffic.facts.review.is_read;
+        return if is_settled { Verdict::Over(Ending::StatusChanged) } else { subsided(traffic, trip) };
+    };
+    let Relapse { error_group, release, calls, first, .. } = (*latest).clone();
+    let place = if release.is_empty() { String::new() } else { format!(" in {release}") };
+    let summary = format!("an error that was resolved is back{place}, in {}", counted(calls, "call"));
+    Verdict::Tripped(Finding {
+        calls: Some(CauseQuery {
+            signal: Signal::Calls,
+            from: first - Window::FiveMinutes.length(),
+            error_group,
+            release,
+        }),
+        about: errors.iter().map(|error| key(error)).collect(),
+        ..Finding::new(calls, one_line(&summary))
+    })
+}
+
 pub(super) fn new_error(
     traffic: &Traffic<'_>,
     threshold: Threshold,
@@ -67,18 +123,12 @@ pub(super) fn new_error(
     if is_old_news(traffic, trip) {
         return Verdict::Over(Ending::NoLongerNew);
     }
-    // An outage has spoken for the error that caused it, and its recovery does too.
-    let outage_is_over = open.is_some_and(|incident| {
-        let mut critical = incident.trips.iter().filter(|trip| trip.rule.is_critical());
-        incident.lead.rule.is_critical() && critical.all(|trip| trip.healthy_since.is_some())
-    });
-    if outage_is_over && trip.is_some() && traffic.last(Signal::Successes) > traffic.last(Signal::Failures) {
+    if trip.is_some() && outage_is_over(traffic, open) {
         return Verdict::Healthy;
     }
     let key = |error: &NewError| format!("error {:016x}", error.error_group);
     let is_current = |error: &&NewError| {
-        let gap = error.last.duration_since(error.first).div_f64(error.calls.max(1.0));
-        traffic.age(error.last) < gap.mul_f64(QUIET_GAPS).max(Window::TenMinutes.length())
+        still_occurs(traffic, error.calls, error.first, error.last, Window::TenMinutes)
             && (traffic.age(error.first) < NEW_FOR || trip.is_some())
             && error.calls >= threshold.min_count.into()
             && error.visits >= threshold.min_visits.into()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::releases::Measure;
 use crate::rules::{Level, Signal, Spread, Subject, Tally, Window};
 use crate::store::alerting::{CauseQuery, Streak, Tallies};
+use crate::store::read::Relapse;
 
 /// The facts of one pass.
 pub struct Facts<'a> {
@@ -19,6 +20,8 @@ pub struct Facts<'a> {
     pub review: &'a Review,
     /// The last ten minutes' refusals, of every collector.
     pub refusals: &'a [Refusal],
+    /// When an error of each tool was last set to ignored. These subjects name no environment.
+    pub ignored: &'a BTreeMap<Subject, Timestamp>,
     /// For how long a collector has been listening.
     pub listening: SignedDuration,
     /// Whether calls wait in a spool, so that the store does not show the present.
@@ -36,6 +39,8 @@ pub struct Review {
     pub streaks: BTreeMap<Subject, Streak>,
     /// Each tool's errors that began in the last two days.
     pub new_errors: BTreeMap<Subject, Vec<NewError>>,
+    /// Each tool's resolved errors that have come back.
+    pub relapses: BTreeMap<Subject, Vec<Relapse>>,
     /// What young releases that are in use do worse than those they replaced.
     pub regressions: BTreeMap<Subject, Vec<Regression>>,
     /// The tools that the release in use no longer has.

@@ -21,7 +21,7 @@ pub use removal::removed_tools;
 use super::incident::{Incident, Trip};
 use super::verdict::{Ending, Verdict};
 use crate::config::AlertSettings;
-use crate::rules::{Kind, Level, Rule, Scope, Subject, Threshold, Window};
+use crate::rules::{Kind, Level, Rule, Scope, Signal, Subject, Threshold, Window};
 
 /// Tool names come from devices. An app with this many open incidents gets more only for tools that are an hour old.
 const MOST_OPEN: usize = 2500;
@@ -130,6 +130,7 @@ fn judge_rule(
         Kind::Burn { long, short, .. } => shares::burn(traffic, long, short, threshold, trip),
         Kind::Jump { part, measure } => shares::jump(traffic, part, measure, threshold, trip),
         Kind::Streak => shares::streak(traffic, threshold),
+        Kind::Relapse => changes::relapse(traffic, threshold, open, reported),
         Kind::NewError => changes::new_error(traffic, threshold, open, reported),
         Kind::ReleaseWorse => changes::release_worse(traffic, threshold, trip, reported),
         Kind::Silence => apps::silence(traffic, threshold),
@@ -144,11 +145,22 @@ fn in_context(verdict: Verdict, trip: Option<&Trip>, traffic: &Traffic<'_>) -> V
         return verdict;
     }
     let facts = traffic.facts;
+    // A rule that lets go just as one of the tool's errors is ignored has not found health.
+    let is_ignored = || {
+        let at = facts.ignored.get(&Subject { environment: String::new(), ..traffic.subject.clone() });
+        at.zip(trip).is_some_and(|(at, trip)| {
+            let is_stuck = verdict == Verdict::Unknown && traffic.last(Signal::Failures).is_none();
+            *at > trip.since && (is_stuck || trip.confirmed.duration_since(*at).abs() < Window::TwoMinutes.length())
+        })
+    };
     let is_idle = || {
         traffic.last_sign().is_none()
             && trip.is_some_and(|trip| facts.now.duration_since(trip.confirmed) >= Window::Day.length())
     };
     match verdict {
+        Verdict::Over(Ending::StatusChanged) | Verdict::Healthy | Verdict::Unknown if is_ignored() => {
+            Verdict::Over(Ending::Ignored)
+        }
         Verdict::Over(_) => verdict,
         // Failures in the store are real, but calls that are missing from it can pass for recovery or for silence.
         Verdict::Healthy | Verdict::Unknown if facts.is_behind || !facts.review.is_read => Verdict::Unknown,

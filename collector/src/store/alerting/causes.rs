@@ -47,7 +47,7 @@ impl Store {
     /// The leading cause for each of these tools of `app`, in each environment.
     pub async fn causes(&self, app: &str, tools: &[&str], calls: &CauseQuery) -> Result<Vec<LeadingCause>, Error> {
         let query = self
-            .query(&with_signals(include_str!("sql/causes.sql"), [calls.signal]))
+            .of_statuses(&with_signals(include_str!("sql/causes.sql"), [calls.signal]))
             .param("app", app)
             .param("tools", tools)
             .param("registrations", calls.signal == Signal::FailedRegistrations)

@@ -2,6 +2,7 @@
 
 mod causes;
 mod changes;
+mod ignored;
 mod pulse;
 mod queries;
 mod records;

@@ -27,6 +27,8 @@ pub struct Pulse {
     pub traffic: u64,
     /// Changes whenever a record is written.
     pub records: u64,
+    /// How often an error's status has been set.
+    pub statuses: u64,
     /// Every collector that was heard in the last two days.
     pub collectors: Vec<Heartbeat>,
 }
@@ -48,9 +50,10 @@ impl Store {
             now: i64,
             traffic: u64,
             records: u64,
+            statuses: u64,
             collectors: Vec<Beat>,
         }
-        let Row { now, traffic, records, collectors: beats } =
+        let Row { now, traffic, records, statuses, collectors: beats } =
             self.query(include_str!("sql/pulse.sql")).fetch_one().await?;
         let heartbeat = |(id, since, last, report): Beat| Heartbeat {
             id,
@@ -58,6 +61,6 @@ impl Store {
             last_beat: time(last),
             report,
         };
-        Ok(Pulse { now: time(now), traffic, records, collectors: beats.into_iter().map(heartbeat).collect() })
+        Ok(Pulse { now: time(now), traffic, records, statuses, collectors: beats.into_iter().map(heartbeat).collect() })
     }
 }

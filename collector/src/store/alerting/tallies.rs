@@ -61,6 +61,7 @@ impl Store {
             .of_subjects(&with_signals(include_str!("sql/tallies.sql"), Signal::iter()), oldest)
             .param("step", Window::STEPS[usize::from(!short)])
             .param("windows", Vec::from_iter(windows.iter().map(|window| *window as u8)))
+            .param("always", vec![Signal::Calls as u8, Signal::Successes as u8])
             .param("from", from)
             .param("to", to)
             .fetch_all()

@@ -16,7 +16,7 @@ FROM
         NOT frozen AND deadline_ms > 0 AND duration_ns > deadline_ms * 800000 AS near_deadline
     FROM calls
     WHERE NOT {registrations:Bool} AND app = {app:String} AND tool IN {tools:Array(String)} AND NOT late
-        AND time > toDateTime({from:Int64} - 1800)
+        AND time > toDateTime({from:Int64} - 1800) AND NOT ($is_ignored)
 
     UNION ALL
 

@@ -3,6 +3,7 @@ SELECT
     toUnixTimestamp64Milli(now64(3)) AS now,
     assumeNotNull((SELECT toUInt64(sum(sent)) FROM signals WHERE step = 300 AND start > now() - 900)) AS traffic,
     assumeNotNull((SELECT cityHash64(count(), max(written)) FROM alert_records)) AS records,
+    assumeNotNull((SELECT count() FROM error_statuses)) AS statuses,
     groupArray((id, member_since, last_beat, last_report)) AS collectors
 FROM
 (

@@ -8,6 +8,6 @@ SELECT
     arrayMap(failure -> toInt64(failure.1), streak) AS arrivals,
     arrayMap(failure -> toUInt32(failure.2), streak) AS visit_hashes
 FROM signals
-WHERE step = 300 AND start >= {oldest:Int64} AND $subjects
+WHERE step = 300 AND start >= {oldest:Int64} AND NOT (spends_budget AND $is_ignored) AND $subjects
 GROUP BY app, environment, tool
 HAVING notEmpty(streak)

@@ -9,5 +9,5 @@ ARRAY JOIN arrayFilter(
     (number, from, to) -> toInt64(start) >= from AND toInt64(start) < to,
     {windows:Array(UInt8)}, {from:Array(Int64)}, {to:Array(Int64)}) AS window
 ARRAY JOIN $signals AS signal
-WHERE step = {step:UInt32} AND start >= {oldest:Int64} AND $subjects
+WHERE step = {step:UInt32} AND start >= {oldest:Int64} AND (signal IN {always:Array(UInt8)} OR NOT ($is_ignored)) AND $subjects
 GROUP BY app, environment, tool, window, signal

@@ -1152,7 +1152,7 @@ export interface components {
          * @description A rule, most serious first. Its snake-case name is a config key, a label and a runbook's anchor.
          * @enum {string}
          */
-        Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "new_error" | "release_worse" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
+        Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "error_regressed" | "new_error" | "release_worse" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
         IncidentList: {
             /** @description Those that were open at some time in the range: the open ones, then the others, newest first. */
             incidents: components["schemas"]["Incident"][];
@@ -1209,7 +1209,7 @@ export interface components {
          * @description Why an incident ended. Only `recovered` says that things are well.
          * @enum {string}
          */
-        Ending: "recovered" | "muted" | "rule_off" | "removed" | "idle" | "no_longer_new" | "collector_gone";
+        Ending: "recovered" | "muted" | "rule_off" | "ignored" | "status_changed" | "removed" | "idle" | "no_longer_new" | "collector_gone";
         TrippedRule: {
             rule: components["schemas"]["Rule"];
             severity: components["schemas"]["Severity2"];
