@@ -17,7 +17,7 @@ use crate::engine::{Engine, Standalone};
 use crate::listener::{self, Policy};
 use crate::metrics::Metrics;
 use crate::model::Grant;
-use crate::pipeline::{Drain, Intake};
+use crate::pipeline::{Drain, Intake, Pace};
 use crate::spool::Spool;
 use crate::store::Store;
 use crate::{admin, ingest};
@@ -96,8 +96,9 @@ impl Server {
         }
         let (drain, mut readiness) =
             Drain::new(reader, store.clone(), config.retention, config.known(), metrics.clone());
-        let drain = tokio::spawn(drain.run(stop_draining.clone()));
-        let intake = Arc::new(Intake::new(spool.clone(), metrics.clone(), store.calls_kept.clone()));
+        let pace = Pace::of(spool.clone());
+        let drain = tokio::spawn(drain.run(pace.clone(), stop_draining.clone()));
+        let intake = Arc::new(Intake::new(spool.clone(), pace.clone(), metrics.clone(), store.calls_kept.clone()));
         let routes = ingest::router(&config, intake.clone(), metrics.clone());
         let serving = listener::serve(ingest_listener, routes, public, stop_serving.clone());
         let ingest = tokio::spawn(intake.accept_reserves(store.clone(), serving));
@@ -106,10 +107,14 @@ impl Server {
 
         let console_url = listener_url(config.console_url.as_ref(), admin_addr)?;
         let (alerts, alerting) = Alerts::start(&config, console_url, store.clone(), metrics.clone(), &stop_serving)?;
+        // A reader may be at any other collector.
+        let company = alerts.clone();
+        tokio::spawn(pace.clone().watch_while(move || company.has_company()));
         let ingest_url = listener_url(config.ingest_url.as_ref(), ingest_addr)?;
         let state = admin::State { store, alerts, config: Arc::new(config), ingest_url, grant: Grant::default() };
         // It answers until the process ends, so that the last of the drain can be watched.
         let routes = admin::router(&state, metrics, readiness, spool.clone())?;
+        let routes = admin::noticing_readers(routes, pace);
         tokio::spawn(listener::serve(admin_listener, routes, private, CancellationToken::new()));
 
         tracing::info!(ingest = %format!("http://{ingest_addr}"), admin = %format!("http://{admin_addr}"), "listening");

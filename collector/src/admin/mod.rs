@@ -6,6 +6,7 @@ mod guard;
 mod health;
 mod mcp;
 mod range;
+mod readers;
 mod rights;
 mod state;
 mod untrusted;
@@ -18,6 +19,7 @@ use axum::routing::get;
 use tower::ServiceExt;
 
 use self::api::{Api, Vitals};
+pub use self::readers::noticing_readers;
 pub use self::state::State;
 use crate::metrics::Metrics;
 use crate::model::Grant;

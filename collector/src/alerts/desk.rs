@@ -26,6 +26,8 @@ pub(super) struct Standing {
     pub(super) delivers: Option<BTreeSet<String>>,
     /// Whether that look failed.
     pub(super) is_cut_off: bool,
+    /// Whether it saw other live collectors.
+    pub(super) has_company: bool,
     /// When its verdicts were last known to be current.
     pub(super) current_at: Option<Instant>,
     /// Its destinations whose last message failed, by name.

@@ -94,6 +94,11 @@ impl Alerts {
         gauges::families(&self.desk, &self.deliveries, Timestamp::now())
     }
 
+    /// Whether other collectors use the same database.
+    pub fn has_company(&self) -> bool {
+        self.desk.standing.borrow().has_company
+    }
+
     /// Every rule that is tripped now and not silenced, those of the longest known tools first.
     pub fn firing(&self) -> Vec<Firing> {
         self.desk.read(|ledger| {

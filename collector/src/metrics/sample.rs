@@ -60,6 +60,11 @@ impl Call<'_> {
 }
 
 impl<'a> Sample<'a> {
+    /// Whether it is a call that has just failed, and spends the error budget.
+    pub fn spends_budget(&self) -> bool {
+        matches!(&self.fact, Fact::Call(call) if call.spends_budget)
+    }
+
     /// `None` for a record that no metric counts.
     pub fn of(origin: Arc<Origin>, record: Record<'a>) -> Option<Self> {
         let seconds = record.duration_ns() as f64 / 1e9;

@@ -12,6 +12,7 @@ mod excess;
 mod filing;
 mod fingerprint;
 mod layers;
+mod pace;
 mod pieces;
 mod prepare;
 mod recent;
@@ -24,11 +25,12 @@ use std::time::{Duration, Instant};
 pub use drain::{Drain, Readiness};
 pub use errand::{Errand, Replayed};
 pub use layers::Layers;
+pub use pace::Pace;
 pub use pieces::{PIECE_BYTES, pieces, row_bytes};
 pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
 
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, Sample};
 use crate::model::DropReason;
 use crate::spool::{Full, Spool};
 use crate::store::{CallsKept, Store};
@@ -36,6 +38,7 @@ use crate::store::{CallsKept, Store};
 /// The half of the pipeline that a request waits for.
 pub struct Intake {
     spool: Spool,
+    pace: Pace,
     metrics: Arc<Metrics>,
     counted: Mutex<Recent>,
     /// Chooses among the spans that report one call.
@@ -46,8 +49,8 @@ pub struct Intake {
 
 impl Intake {
     /// An intake that writes to `spool`.
-    pub fn new(spool: Spool, metrics: Arc<Metrics>, calls_kept: CallsKept) -> Self {
-        Self { spool, metrics, counted: Mutex::default(), layers: Layers::default(), calls_kept }
+    pub fn new(spool: Spool, pace: Pace, metrics: Arc<Metrics>, calls_kept: CallsKept) -> Self {
+        Self { spool, pace, metrics, counted: Mutex::default(), layers: Layers::default(), calls_kept }
     }
 
     /// Puts a request's rows on disk, then counts them.
@@ -62,6 +65,9 @@ impl Intake {
         {
             let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
             samples.retain(|sample| counted.insert(sample.identity));
+        }
+        if samples.iter().any(Sample::spends_budget) {
+            self.pace.note_failure();
         }
         self.metrics.accepted(accepted, &samples);
         Ok(())

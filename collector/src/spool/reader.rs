@@ -73,7 +73,7 @@ impl Reader {
 
     /// Whether a whole segment waits, so that the next batch cannot grow by waiting.
     pub fn is_behind(&self) -> bool {
-        self.shared.segments().front().is_some_and(|segment| segment.state != State::Open)
+        self.shared.segments().iter().any(|segment| segment.state != State::Open && self.cursor.waiting_in(segment) > 0)
     }
 
     /// The records after the last commit, or `None` if there are none yet.

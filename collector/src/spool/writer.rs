@@ -21,7 +21,8 @@ const SEGMENT_BYTES: u64 = 24 << 20;
 const GROUP_BYTES: usize = 2 << 20;
 /// An fsync costs as much as several small requests, so under load groups gather for this long.
 const MIN_SYNC_INTERVAL: Duration = Duration::from_millis(2);
-/// A segment is sealed at this age, so that stored records do not linger on disk.
+/// A segment is sealed after this age, so that stored records do not linger on disk. That waits until all of it
+/// is stored, since a seal ends a batch.
 const SEGMENT_LIFE: Duration = Duration::from_secs(60);
 
 pub(super) enum Request {
@@ -61,7 +62,12 @@ impl Writer {
     fn run(mut self, requests: &mpsc::Receiver<Request>) {
         let (mut buffer, mut last_sync) = (Vec::new(), Instant::now());
         loop {
-            match requests.recv_timeout(Duration::from_secs(1)) {
+            let request = requests.recv_timeout(Duration::from_secs(1));
+            let life = if self.shared.backlog.load(Relaxed) == 0 { SEGMENT_LIFE } else { 2 * SEGMENT_LIFE };
+            if self.active.as_ref().is_some_and(|active| active.opened.elapsed() > life) {
+                self.seal();
+            }
+            match request {
                 Ok(first) => {
                     std::thread::sleep(MIN_SYNC_INTERVAL.saturating_sub(last_sync.elapsed()));
                     last_sync = Instant::now();
@@ -76,7 +82,7 @@ impl Writer {
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             let limit = SEGMENT_BYTES.min(self.max_bytes / 4);
-            if self.active.as_ref().is_some_and(|a| a.segment.length >= limit || a.opened.elapsed() > SEGMENT_LIFE) {
+            if self.active.as_ref().is_some_and(|active| active.segment.length >= limit) {
                 self.seal();
             }
         }

@@ -88,7 +88,7 @@ fn calls_that_stop_resolve_nothing_and_a_removed_or_muted_tool_says_so() {
     // Five minutes ago, three tools of release 1 failed and then went quiet. Release 2 no longer has one of them.
     let columns = "time, span_id, app, environment, release, tool, outcome, spends_budget, weight";
     let rows = "now() - 300, randomFixedString(8), 'shop', 'production', '1', arrayJoin(['gone', 'noisy', 'quiet']), 'thrown', true, 1";
-    Database::at(&database).sql(&format!("INSERT INTO calls ({columns}) SELECT {rows} FROM numbers(9)"));
+    Database(database.clone()).sql(&format!("INSERT INTO calls ({columns}) SELECT {rows} FROM numbers(9)"));
     slack.wait_for("Tool failing: 3 tools in shop (production)");
 
     let register =

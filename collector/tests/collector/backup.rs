@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::books::{CALLS, Database, failed_tries, printed, refusal, visits};
-use crate::support::{Collector, Engine, Reply, call, client, eventually, export, toolwatch};
+use crate::books::{CALLS, failed_tries, printed, refusal, visits};
+use crate::support::{Collector, Database, Engine, Reply, call, client, eventually, export, toolwatch};
 
 const MAP: &str = r#"{"version":3,"sources":["cart.ts"],"names":[],"mappings":"AAAA"}"#;
 

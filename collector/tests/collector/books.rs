@@ -3,9 +3,8 @@
 use std::process::{Command, Output};
 
 use serde_json::Value;
-use url::Url;
 
-use crate::support::{Collector, Reply, SpanBuilder, call, client, eventually, export, span, toolwatch};
+use crate::support::{Collector, Database, SpanBuilder, call, eventually, export, span};
 
 /// How many calls a [`visit`] has.
 pub(crate) const CALLS: usize = 10;
@@ -28,53 +27,7 @@ pub(crate) fn visits(count: usize) -> Value {
     export("shop", (0..count).flat_map(|_| visit()))
 }
 
-/// A database, by its `--clickhouse-url`.
-#[derive(Clone)]
-pub(crate) struct Database(pub(crate) String);
-
 impl Database {
-    pub(crate) fn shared() -> Self {
-        Self(crate::support::shared_database())
-    }
-
-    pub(crate) fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap()
-    }
-
-    pub(crate) fn try_sql(&self, statement: &str) -> Option<Reply> {
-        let mut url = Url::parse(&self.0).unwrap();
-        url.set_path("");
-        let response = client().post(url).query(&[("database", self.name())]).body(statement.to_owned()).send().ok()?;
-        Some(Reply {
-            status: response.status().as_u16(),
-            headers: response.headers().clone(),
-            body: response.text().ok()?,
-        })
-    }
-
-    #[track_caller]
-    pub(crate) fn sql(&self, statement: &str) -> String {
-        let reply = self.try_sql(statement).unwrap();
-        assert_eq!(reply.status, 200, "{statement}: {}", reply.body);
-        reply.body.trim_end_matches('\n').to_owned()
-    }
-
-    /// Waits until the server takes the statement.
-    pub(crate) fn insist(&self, statement: &str) {
-        eventually(statement, || self.try_sql(statement).filter(|reply| reply.status == 200));
-    }
-
-    pub(crate) fn collector(&self, config: &str) -> Collector {
-        Collector::start_with(config, &["--clickhouse-url", &self.0])
-    }
-
-    /// `toolwatch SUBCOMMAND` on this database.
-    pub(crate) fn command(&self, subcommand: &str) -> Command {
-        let mut command = toolwatch();
-        command.args([subcommand, "--clickhouse-url", &self.0]);
-        command
-    }
-
     /// Each call is stored once, there are this many, and each rollup has what the rows say.
     #[track_caller]
     pub(crate) fn assert_balanced(&self, calls: usize) {

@@ -31,6 +31,38 @@ fn share_the_work(config: &str, url: &str) -> Collector {
     collector
 }
 
+/// The judge and every route of the API, since a query can be right on one server and fail on shards.
+fn every_read_works(collector: &Collector) {
+    let failure = |visit: u32| call("down").outcome("thrown").attr("session.id", visit.to_string()).json();
+    collector.send(&crate::books::visits(5));
+    collector.send(&export("shop", (0..20).map(failure)));
+    let has_fired = || collector.get("/api/v1/alerts").body.contains("tool_down");
+    crate::support::eventually("an alert", || has_fired().then_some(()));
+    let call = collector.api("/api/v1/calls?app=shop&tool=buy")["calls"][0].take();
+    let group = collector.api("/api/v1/errors?app=shop")["errors"][0]["group"].take();
+    let document = collector.api("/api/v1/openapi.json");
+    for (path, item) in document["paths"].as_object().unwrap().iter().filter(|(_, item)| item["get"].is_object()) {
+        let (mut path, mut query) = (path.clone(), Vec::new());
+        for parameter in item["get"]["parameters"].as_array().into_iter().flatten() {
+            let name = parameter["name"].as_str().unwrap();
+            let value = match name {
+                "app" => "shop",
+                "group" => group.as_str().unwrap(),
+                _ if parameter["required"] == true => call[name].as_str().filter(|it| !it.is_empty()).unwrap_or("1"),
+                _ => continue,
+            };
+            if parameter["in"] == "path" {
+                path = path.replace(&format!("{{{name}}}"), value);
+            } else {
+                query.push(format!("{name}={value}"));
+            }
+        }
+        let reply = collector.get(&format!("{path}?{}", query.join("&")));
+        assert!(reply.status < 500, "{path}: {}", reply.body);
+    }
+    assert!(!collector.logs().contains("DB::Exception"));
+}
+
 #[test]
 fn two_collectors_migrate_one_database_together_and_drop_each_others_repeats() {
     let engine = Engine::start();
@@ -45,6 +77,8 @@ fn two_shards_each_hold_a_part_and_a_replay_doubles_nothing() {
         .each_ref()
         .map(|engine| engine.sql("SELECT count() FROM toolwatch.calls_local").parse::<u32>().unwrap());
     assert!(held[0] > 10 && held[1] > 10 && held[0] + held[1] == 100, "{held:?}");
+
+    every_read_works(&collector);
 
     engines[1].sql("ALTER TABLE toolwatch.calls_local ADD CONSTRAINT closed CHECK throwIf(tool = 'b') = 0");
     collector.send(&export("shop", (0..100).map(|_| call("b").json())));

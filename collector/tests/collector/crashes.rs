@@ -10,8 +10,8 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use rustix::process::Signal;
 use tempfile::TempDir;
 
-use crate::books::{CALLS, Database, failed_tries, visits};
-use crate::support::{Collector, Engine, Process, call, eventually, export, free_port, signal};
+use crate::books::{CALLS, failed_tries, visits};
+use crate::support::{Collector, Database, Engine, Process, call, eventually, export, free_port, signal};
 
 /// Where a table keeps the tokens of its inserts. ClickHouse writes one just before it commits the rows.
 pub(crate) struct TokenLog(PathBuf);

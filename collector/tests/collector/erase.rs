@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::books::{Database, printed};
-use crate::support::{Collector, SpanBuilder, call, export, export_with, span};
+use crate::books::printed;
+use crate::support::{Collector, Database, SpanBuilder, call, export, export_with, span};
 
 fn send(collector: &Collector, spans: impl IntoIterator<Item = SpanBuilder>) {
     assert_eq!(collector.send(&export("shop", spans.into_iter().map(|span| span.json()))).body, "{}");

@@ -1,7 +1,6 @@
 //! Names that anyone with a public key can invent.
 
-use crate::books::Database;
-use crate::support::{call, export, export_with};
+use crate::support::{Database, call, export, export_with};
 
 #[test]
 fn floods_of_names_fold_in_their_own_app_and_leave_room_for_real_ones() {

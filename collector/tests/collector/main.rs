@@ -20,6 +20,7 @@ mod metrics;
 mod migrations;
 mod oracle;
 mod otlp;
+mod pace;
 mod privacy;
 mod readiness;
 mod released;

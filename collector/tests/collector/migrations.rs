@@ -5,8 +5,8 @@ use std::process::{Child, Command, Stdio};
 use tempfile::{NamedTempFile, TempDir};
 use toolwatch::store::{Cluster, MIGRATIONS, Migration, Retention, Store};
 
-use crate::books::{CALLS, Database, printed, refusal, visits};
-use crate::support::{Collector, Engine, eventually};
+use crate::books::{CALLS, printed, refusal, visits};
+use crate::support::{Collector, Database, Engine, eventually};
 
 fn apply(database: &Database, config: &str, migrations: &[Migration]) -> Result<(), String> {
     let config: toml::Table = config.parse().unwrap();

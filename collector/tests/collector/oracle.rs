@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 use rustix::process::Signal;
 use tempfile::TempDir;
 
-use crate::books::{CALLS, Database, visit};
+use crate::books::{CALLS, visit};
 use crate::crashes::TokenLog;
 use crate::migrations::{create_schema_1, kill_in_migration};
-use crate::support::{Collector, Engine, client, eventually, export_with, now_ns, signal};
+use crate::support::{Collector, Database, Engine, client, eventually, export_with, now_ns, signal};
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -41,11 +41,22 @@ fn setting(name: &str, default: u64) -> u64 {
 fn aim(mut has_come: impl FnMut() -> bool) {
     let began = Instant::now();
     while !has_come() && began.elapsed() < Duration::from_secs(10) {
-        sleep(Duration::from_micros(200));
+        sleep(Duration::from_micros(500));
     }
 }
 
 impl Rig {
+    /// Waits until both collectors store what they are sent. A reader keeps their batches from gathering.
+    fn recover(&self) {
+        for collector in &self.collectors {
+            eventually("the drain to catch up", || {
+                collector.get("/api/v1/alerts");
+                let is_current = collector.metric("toolwatch_spool_oldest_age_seconds", &[]) < 8.0;
+                (is_current && collector.get("/readyz").status == 200).then_some(())
+            });
+        }
+    }
+
     /// Says how many processes it killed.
     fn inflict(&mut self, fault: Fault) -> u64 {
         let collector = &mut self.collectors[self.random.usize(..2)];
@@ -64,7 +75,7 @@ impl Rig {
             aim(|| fs::read_to_string(&cursor).is_ok_and(|cursor| cursor.contains("note")));
             sleep(delay);
         };
-        sleep(Duration::from_millis(self.random.u64(..500)));
+        sleep(Duration::from_millis(self.random.u64(..300)));
         match fault {
             Fault::KillCollector => collector.restart(),
             Fault::KillCollectorInInsert => {
@@ -87,7 +98,7 @@ impl Rig {
             }
             Fault::FailingView => {
                 database.insist(&format!("ALTER TABLE calls_daily{local} ADD CONSTRAINT closed CHECK calls < 0"));
-                aim(|| collector.metric("toolwatch_clickhouse_up", &[]) == 0.0);
+                eventually("a failed insert", || (collector.get("/readyz").status == 503).then_some(()));
                 collector.restart();
                 database.insist(&format!("ALTER TABLE calls_daily{local} DROP CONSTRAINT closed"));
             }
@@ -109,7 +120,7 @@ fn send(urls: &[String; 2], done: &AtomicBool) -> Vec<String> {
         }
         let calls = &spans[spans.len() - CALLS..];
         acknowledged.extend(calls.iter().map(|span| span["spanId"].as_str().unwrap().to_owned()));
-        sleep(Duration::from_millis(250));
+        sleep(Duration::from_millis(400));
     }
     acknowledged
 }
@@ -140,7 +151,7 @@ fn run(engines: Vec<Engine>, config: &str) {
         let senders = [(); 2].map(|()| scope.spawn(|| send(&urls, &done)));
         let load = Done(&done);
         let mut faults = Vec::new();
-        while kills < setting("TOOLWATCH_TEST_KILLS", 8) {
+        while kills < setting("TOOLWATCH_TEST_KILLS", 11) {
             if faults.is_empty() {
                 faults = vec![
                     KillCollector,
@@ -150,7 +161,13 @@ fn run(engines: Vec<Engine>, config: &str) {
                     KillBothInInsert,
                     FailingView,
                 ];
+                faults.extend([KillCollectorInInsert; 3]);
+                rig.recover();
                 rig.random.shuffle(&mut faults);
+            }
+            // Any other fault falls while they are still mending what the last one left.
+            if rig.random.bool() {
+                rig.recover();
             }
             kills += rig.inflict(faults.pop().unwrap());
         }

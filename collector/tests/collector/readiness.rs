@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use rustix::process::Signal;
 
-use crate::books::{CALLS, Database, visits};
+use crate::books::{CALLS, visits};
 use crate::crashes::tamper;
-use crate::support::{Collector, Engine, eventually, signal};
+use crate::support::{Collector, Database, Engine, eventually, signal};
 
 fn wait_unready(collector: &Collector) {
     eventually("unreadiness", || (collector.get("/readyz").status == 503).then_some(()));

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::books::{Database, refusal};
-use crate::support::{Collector, call, eventually, export};
+use crate::books::refusal;
+use crate::support::{Collector, Database, call, eventually, export};
 
 fn calls_from(days: &[u64]) -> serde_json::Value {
     export("shop", days.iter().map(|days| call(&format!("{days}")).ago(Duration::from_secs(days * 86_400)).json()))

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::books::{CALLS, Database, printed, visits};
-use crate::support::{Collector, Process, Reply, call, client, eventually, export, free_port};
+use crate::books::{CALLS, printed, visits};
+use crate::support::{Collector, Database, Process, Reply, call, client, eventually, export, free_port};
 
 const ALL_TIME: &str = "app=shop&since=2026-11-01T00:00:00Z";
 

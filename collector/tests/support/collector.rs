@@ -47,7 +47,7 @@ impl Collector {
     /// Likewise, with a way to write to its tables.
     pub fn start_writable(config: &str) -> (Self, Database) {
         let url = shared_database();
-        (Self::start_with(config, &["--clickhouse-url", &url]), Database::at(&url))
+        (Self::start_with(config, &["--clickhouse-url", &url]), Database(url.clone()))
     }
 
     /// With its own embedded engine, for a test of that engine.
@@ -126,7 +126,11 @@ impl Collector {
 
     /// Waits until ClickHouse holds all that was acknowledged.
     pub fn settle(&self) {
-        eventually("the spool to drain", || (self.metric("toolwatch_spool_bytes", &[]) == 0.0).then_some(()));
+        eventually("the spool to drain", || {
+            // A reader of the API ends the gathering.
+            self.get("/api/v1/alerts");
+            (self.metric("toolwatch_spool_bytes", &[]) == 0.0).then_some(())
+        });
     }
 
     /// The sum of the series that have these labels.

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports, unreachable_pub, clippy::unwrap_used)]
 
 mod collector;
+mod database;
 mod engine;
 mod http;
 mod process;
@@ -12,10 +13,11 @@ use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 pub use collector::Collector;
+pub use database::Database;
 pub use engine::Engine;
 pub use http::{Reply, client};
 pub use process::{Process, is_running, signal, toolwatch};
-pub use shared::{Database, shared_database};
+pub use shared::shared_database;
 pub use spans::{SpanBuilder, call, export, export_with, now_ns, span};
 
 /// Polls until `attempt` gives a value.

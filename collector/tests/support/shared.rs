@@ -2,7 +2,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Process, Reply, client, free_port};
+use super::{Process, free_port};
 
 /// A static is never dropped, so a shell ends the engine when this program's end closes its input.
 const UNTIL_INPUT_ENDS: &str =
@@ -21,21 +21,4 @@ pub fn shared_database() -> String {
         (process, port)
     });
     format!("http://toolwatch:shared@127.0.0.1:{}/test_{}", ENGINE.1, DATABASES.fetch_add(1, Ordering::Relaxed))
-}
-
-/// A database on the shared engine.
-pub struct Database(String);
-
-impl Database {
-    pub fn at(url: &str) -> Self {
-        let (server, name) = url.rsplit_once('/').unwrap();
-        Self(format!("{server}/?database={name}"))
-    }
-
-    /// Runs any statement.
-    pub fn sql(&self, statement: &str) -> String {
-        let reply = Reply::to(client().post(&self.0).body(statement.to_owned()));
-        assert_eq!(reply.status, 200, "{statement}: {}", reply.body);
-        reply.body.trim_end_matches('\n').to_owned()
-    }
 }

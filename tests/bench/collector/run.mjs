@@ -1,13 +1,13 @@
-// Toolwatch beside rotel: node tests/bench/collector/run.mjs [--calls N] [--runs N] [cost] [latency] [memory]
+// Toolwatch beside rotel: node tests/bench/collector/run.mjs [--calls N] [--runs N] [--seconds N] [trickle] [cost] [latency] [memory]
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { load } from "./load.mjs";
 import { requests } from "./requests.mjs";
 import { install, start, until } from "./stacks.mjs";
 
-const options = { calls: { type: "string", default: "300000" }, runs: { type: "string", default: "3" } };
+const options = { calls: { type: "string", default: "300000" }, runs: { type: "string", default: "3" }, seconds: { type: "string", default: "120" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
-const [CALLS, RUNS] = [Number(values.calls), Number(values.runs)];
+const [CALLS, RUNS, SECONDS] = [Number(values.calls), Number(values.runs), Number(values.seconds)];
 
 const quantile = (numbers, q) => numbers.toSorted((a, b) => a - b)[Math.floor((numbers.length - 1) * q)];
 const show = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -34,6 +34,25 @@ async function bytesPerCall(stack) {
   await stack.sql(`OPTIMIZE TABLE ${stack.table} FINAL`);
   const sizes = `round(sum(bytes_on_disk) / ${CALLS}, 2), round(sum(secondary_indices_compressed_bytes) / ${CALLS}, 2)`;
   return stack.sql(`SELECT table, ${sizes} FROM system.parts WHERE active GROUP BY table ORDER BY table FORMAT CSV`);
+}
+
+/** One call a second, which nobody watches. The stacks run side by side, since each is all but idle. */
+async function trickle() {
+  const measure = async (stack) => {
+    const send = (count) => load({ port: stack.port, next: requests("protobuf", 1), count, connections: 1, perSecond: 1 });
+    await send(20);
+    const [cpu, written, began] = [stack.cpu(), await stack.written(), performance.now()];
+    await send(SECONDS);
+    const [after, minutes] = [{ ...stack.cpu(), ...(await stack.written()) }, (performance.now() - began) / 60_000];
+    const rate = Object.fromEntries(Object.entries({ ...cpu, ...written }).map(([key, before]) => [key, (after[key] - before) / minutes]));
+    await until("every call to be stored", async () => (await stack.stored()) === 20 + SECONDS || sleep(500));
+    return { ...rate, cpu: rate.collector + rate.engine };
+  };
+  const [ours, theirs] = await Promise.all(["toolwatch", "rotel"].map((name) => using(name, measure)));
+  console.log("one call a second, each minute | Toolwatch | rotel | ratio");
+  for (const [key, label] of Object.entries({ cpu: "CPU s", collector: "of which the collector", engine: "of which ClickHouse", mb: "MB written", files: "writes to files" })) {
+    console.log([label, show(ours[key]), show(theirs[key]), (ours[key] / theirs[key]).toFixed(2)].join(" | "));
+  }
 }
 
 async function cost() {
@@ -77,6 +96,10 @@ async function latency() {
       waits.push(performance.now() - began);
     }
     console.log(`from the 200 to the API, worst of 10: ${show(Math.max(...waits))} ms`);
+    await load({ port: stack.port, next, count: 25, connections: 1, perSecond: 1 });
+    const began = performance.now();
+    await until("the calls", async () => (await (await fetch(`${stack.admin}/api/v1/calls`)).json()).calls.length === 35);
+    console.log(`until a new reader has the calls that had gathered: ${show(performance.now() - began)} ms`);
   });
 }
 
@@ -94,5 +117,5 @@ async function memory() {
 }
 
 install();
-const parts = { cost, latency, memory };
+const parts = { trickle, cost, latency, memory };
 for (const part of positionals.length ? positionals : Object.keys(parts)) await parts[part]();

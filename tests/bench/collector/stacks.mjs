@@ -54,6 +54,8 @@ function cpuSeconds(pid) {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
+const writtenBytes = (pid) => Number(/^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))[1]);
+
 /** `name` is "toolwatch" or "rotel". */
 export async function start(name) {
   const dir = mkdtempSync(join(tmpdir(), "toolwatch-bench-"));
@@ -93,6 +95,11 @@ export async function start(name) {
     admin: `http://127.0.0.1:${other}`,
     stored: async () => Number(await sql(`SELECT count() FROM ${table}`)),
     cpu: () => ({ collector: cpuSeconds(collector.pid), engine: cpuSeconds(enginePid) }),
+    /** What both processes have sent to the disk, and how often ClickHouse has written to a file. */
+    written: async () => ({
+      mb: (writtenBytes(collector.pid) + writtenBytes(enginePid)) / 1e6,
+      files: Number(await sql("SELECT sum(value) FROM system.events WHERE event = 'WriteBufferFromFileDescriptorWrite'")),
+    }),
     peakMb: () => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${collector.pid}/status`, "utf8"))[1]) / 1024,
     stopEngine: () => engine.stop(),
     async stop() {

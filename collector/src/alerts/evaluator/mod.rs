@@ -140,6 +140,7 @@ impl Evaluator {
         }
         self.desk.standing.send_modify(|standing| {
             (standing.delivers, standing.is_cut_off) = (Some(member.peers.delivers.clone()), false);
+            standing.has_company = !member.peers.others.is_empty();
             standing.current_at = if report.is_behind { standing.current_at } else { Some(Instant::now()) };
         });
         Ok(member)

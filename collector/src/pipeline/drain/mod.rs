@@ -11,22 +11,23 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use tokio::sync::watch;
-use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, timeout};
+use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use storing::{Progress, Storing};
 
+use super::pace::Pace;
 use crate::metrics::{Known, Metrics};
 use crate::spool::Reader;
 use crate::store::{MIGRATIONS, Retention, Store};
 
-/// Every insert makes a part, so rows gather for this long.
+/// Rows gather for at least this long. [`Pace`] may let them gather for longer.
 const INTERVAL: Duration = Duration::from_secs(1);
 /// The pause after a failure doubles up to this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 const STEP_TIMEOUT: Duration = Duration::from_secs(300);
 /// Together, these two are how long a ClickHouse that hangs can pass for ready.
-const PROBE_EVERY: Duration = Duration::from_secs(3);
+const PROBE_EVERY: Duration = Duration::from_secs(5);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// `Ok` while ClickHouse answers and its tables are up to date; otherwise the cause.
@@ -63,9 +64,9 @@ impl Drain {
     }
 
     /// Runs until `stop`, and then stores what is left unless ClickHouse is down.
-    pub async fn run(mut self, stop: CancellationToken) {
+    pub async fn run(mut self, pace: Pace, stop: CancellationToken) {
         let health = self.health.clone();
-        tokio::select! { () = self.drain(stop) => {}, () = health.probe() => {} }
+        tokio::select! { () = self.drain(&pace, stop) => {}, () = health.probe() => {} }
     }
 
     /// Stores all that the spool holds, or fails.
@@ -80,7 +81,7 @@ impl Drain {
         }
     }
 
-    async fn drain(&mut self, stop: CancellationToken) {
+    async fn drain(&mut self, pace: &Pace, stop: CancellationToken) {
         // A random phase keeps collectors that share a database from writing in the same instant.
         let mut ticks = interval_at(Instant::now() + INTERVAL.mul_f64(fastrand::f64()), INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
@@ -94,10 +95,22 @@ impl Drain {
             match progress {
                 Some(Progress::Stored) if stopping || self.storing.is_behind() => {}
                 None | Some(Progress::Idle) if stopping => return,
-                Some(Progress::Stored | Progress::Idle) => _ = stop.run_until_cancelled(ticks.tick()).await,
+                Some(Progress::Stored | Progress::Idle) => {
+                    _ = stop.run_until_cancelled(self.due(pace, &mut ticks)).await
+                }
                 // Random, so that two collectors that have given way to each other do not meet again.
                 Some(Progress::Waiting) => sleep(INTERVAL.mul_f64(0.1 + fastrand::f64())).await,
                 None => _ = stop.run_until_cancelled(sleep(pause)).await,
+            }
+        }
+    }
+
+    /// Waits until the next step is due.
+    async fn due(&mut self, pace: &Pace, ticks: &mut Interval) {
+        loop {
+            tokio::select! { _ = ticks.tick() => {}, () = pace.woken() => {} }
+            if !pace.holds_back() || self.storing.is_behind() || self.health.ready.borrow().is_err() {
+                return;
             }
         }
     }
