@@ -7,6 +7,7 @@ use aide::OperationOutput;
 use aide::generate::GenContext;
 use aide::openapi::{self, MediaType, Operation};
 use axum::Json;
+use axum::extract::{self, Path};
 use axum::http::HeaderMap;
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
@@ -15,7 +16,8 @@ use serde_json::Value;
 
 use super::context::Cause;
 use super::error::ApiError;
-use super::errors::{ErrorDetail, Stack};
+use super::errors::{self, ErrorDetail, GroupPath, Stack};
+use super::filters::Filtered;
 use super::stack::Frame;
 use crate::admin::state::State;
 use crate::admin::untrusted::{NOTICE, fenced};
@@ -57,8 +59,23 @@ impl OperationOutput for Negotiated {
     }
 }
 
+/// One error, as JSON or as a brief.
+pub(super) async fn detail(
+    extract::State(state): extract::State<State>,
+    path: Path<GroupPath>,
+    filtered: Filtered,
+    headers: HeaderMap,
+) -> Result<Negotiated, ApiError> {
+    let scope = filtered.0.clone();
+    let Json(found) = errors::detail(extract::State(state.clone()), path, filtered).await?;
+    if is_asked_for(&headers) {
+        return Ok(Negotiated::Markdown(write(&state, &scope, &found).await?));
+    }
+    Ok(Negotiated::Json(Box::new(found)))
+}
+
 /// Whether `Accept` puts Markdown above JSON or, at the same quality, before it.
-pub(super) fn is_asked_for(headers: &HeaderMap) -> bool {
+fn is_asked_for(headers: &HeaderMap) -> bool {
     let entries = headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok()).flat_map(|all| all.split(','));
     let mut best = (false, 0.0_f32);
     for entry in entries.map(str::to_ascii_lowercase) {
@@ -72,7 +89,7 @@ pub(super) fn is_asked_for(headers: &HeaderMap) -> bool {
     best.0
 }
 
-pub(super) async fn write(state: &State, scope: &Scope, detail: &ErrorDetail) -> Result<String, ApiError> {
+async fn write(state: &State, scope: &Scope, detail: &ErrorDetail) -> Result<String, ApiError> {
     let descriptor = descriptor(state, detail).await?;
     let ErrorDetail { error, stack, context, calls, .. } = detail;
     let mut text = format!("# Toolwatch error {}\n\n{NOTICE}\n\n{}", error.group, summary(scope, error));

@@ -2,13 +2,11 @@
 
 use axum::Json;
 use axum::extract::{self, Path};
-use axum::http::HeaderMap;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
-use super::brief::{self, Negotiated};
 use super::context::Context;
 use super::error::{Answer, ApiError};
 use super::filters::Filtered;
@@ -127,8 +125,7 @@ pub(super) async fn detail(
     extract::State(state): extract::State<State>,
     Path(path): Path<GroupPath>,
     Filtered(scope, _): Filtered,
-    headers: HeaderMap,
-) -> Result<Negotiated, ApiError> {
+) -> Answer<ErrorDetail> {
     let error_group = path.id()?;
     let filter = ErrorFilter { group: error_group, ..ErrorFilter::default() };
     let Some(error) = state.store.error_groups(&scope, &filter, 1).await?.items.pop() else {
@@ -166,8 +163,5 @@ pub(super) async fn detail(
         status_changes: changes.items,
         status_changes_truncated: changes.truncated,
     };
-    if brief::is_asked_for(&headers) {
-        return Ok(Negotiated::Markdown(brief::write(&state, &scope, &detail).await?));
-    }
-    Ok(Negotiated::Json(Box::new(detail)))
+    Ok(Json(detail))
 }

@@ -72,7 +72,7 @@ fn routes() -> ApiRouter<State> {
         .api_route("/choices", get_with(overview::choices, named("list_choices", "The values that filters can take")))
         .api_route("/status", get_with(status::status, named("get_status", "Storage and refusals, without ClickHouse")))
         .api_route("/errors", get_with(errors::list, named("list_errors", "Error groups, failures first")))
-        .api_route("/errors/{group}", get_with(errors::detail, named("get_error", "One error group in depth")))
+        .api_route("/errors/{group}", get_with(brief::detail, named("get_error", "One error group in depth")))
         .api_route(
             "/errors/{group}/status",
             put_with(statuses::set, named("set_error_status", "Set an error's status")),
