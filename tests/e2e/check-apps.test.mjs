@@ -21,7 +21,7 @@ describe("check", { concurrency: 2 }, () => {
     assertFound(result, 0, []);
     assert.equal(result.report.steps.filter(({ passed }) => passed).length, steps.length);
     const derived = Object.fromEntries(result.report.tools.map((tool) => [tool.name, tool.derived_calls]));
-    assert.deepEqual(derived, { forecast: 10, slow_total: 2, place_order: 0, empty_basket: 0 });
+    assert.deepEqual(derived, { forecast: 11, slow_total: 2, place_order: 0, empty_basket: 0 });
     assert.ok(!app.requests.includes("GET /ordered"));
     assert.equal(/without its sandbox/.test(result.stderr), process.getuid() === 0);
   });
@@ -134,7 +134,7 @@ describe("check", { concurrency: 2 }, () => {
 
   test("calls a form, and a tool that answers before it leaves the page", async (t) => {
     const source = `
-      document.body.innerHTML = '<form toolname="find" tooldescription="Finds." toolautosubmit><input name="q" required></form>';
+      document.body.innerHTML = '<form toolname="find" tooldescription="Finds." toolautosubmit><input name="q" toolparamdescription="What to find." required></form>';
       document.forms[0].onsubmit = (event) => (event.preventDefault(), event.respondWith(Promise.resolve("found")));
       write("show", object({ id: text("The order.") }), ({ id }) => {
         if (typeof id !== "string") throw new Error("id is required");

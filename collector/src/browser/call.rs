@@ -10,18 +10,23 @@ use super::observed::{Observed, Tool, exception, text};
 use super::page::Page;
 use super::record::Record;
 use super::settings::Profile;
+use crate::lint::excerpt;
 use crate::model::{DEFAULT_DEADLINE_MS, Outcome, Validation};
 
 pub(crate) type Input = Map<String, Value>;
 
 /// How long the page gets to react to an abort, and the SDK to report.
 const GRACE: Duration = Duration::from_secs(1);
+/// The result of a call that awaits a person, in the words that suites of `webmcp-evals` expect.
+const PENDING_FORM: &str = "pending form submission";
 
 /// How the wait for a call ended.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum End {
     Answered,
     Navigated,
+    /// It filled in a form, which a person has yet to submit.
+    AwaitsPerson,
     /// The time ran out. `stopped` says whether the tool then heeded the abort.
     TimedOut {
         stopped: bool,
@@ -41,6 +46,14 @@ pub(crate) struct Call {
     pub(crate) validation: Validation,
     pub(crate) duration_ms: u64,
     pub(crate) error_message: Option<String>,
+    /// What the page threw, uncaught, from the start of the call until it had come to rest.
+    pub(crate) page_errors: Vec<String>,
+    /// The errors that it logged in that time.
+    #[serde(skip)]
+    pub(crate) logged_errors: Vec<String>,
+    /// What the caller was told, where the call failed for the host too.
+    #[serde(skip)]
+    pub(crate) rejection: Option<String>,
     /// Kept out of reports, which end up in CI logs: it may be a signed-in user's data.
     #[serde(skip)]
     pub(crate) result: Value,
@@ -56,6 +69,15 @@ pub(crate) struct Call {
     pub(crate) record: Record,
 }
 
+impl Call {
+    /// The outcome and its message, for a reader.
+    pub(crate) fn summary(&self) -> String {
+        let message = self.error_message.as_ref().map(|message| format!(": {}", excerpt(message)));
+        let thrown = self.page_errors.first().map(|error| format!(", and the page threw {}", excerpt(error)));
+        format!("{}{}{}", self.outcome, message.unwrap_or_default(), thrown.unwrap_or_default())
+    }
+}
+
 /// A cancel part of the way through a call.
 #[derive(Clone, Copy)]
 pub(crate) struct Cancel {
@@ -69,12 +91,16 @@ impl Page {
         let name = &tool.descriptor.name;
         let limit = match (cancel, self.settings.profile) {
             (Some(cancel), _) => cancel.after,
+            _ if tool.awaits_person() => GRACE,
             (None, Profile::Meta) => Duration::from_millis(DEFAULT_DEADLINE_MS.into()),
             (None, Profile::Chrome) => self.settings.timeout,
         };
         let (document, first_record) = (self.seen.document, self.seen.records.len());
         let page = self.seen.url.clone();
         self.seen.wound_down.clear();
+        self.seen.logged.clear();
+        let first_error = self.seen.errors.len();
+        self.background.0.extend(self.seen.errors[self.background.1..].iter().cloned());
 
         let (started, clock) = (jiff::Timestamp::now(), Instant::now());
         let invoke = json!({ "frameId": tool.frame, "toolName": name, "input": input });
@@ -87,6 +113,7 @@ impl Page {
         let end = match (&response, cancel) {
             (Some(_), _) => End::Answered,
             _ if self.seen.document != document => End::Navigated,
+            _ if tool.awaits_person() => End::AwaitsPerson,
             (None, Some(Cancel { watch, .. })) => {
                 End::Cancelled { ran_on: self.abort(&id, name, watch).await?.0.unwrap_or(watch) }
             }
@@ -102,13 +129,26 @@ impl Page {
 
         // The browser makes up an answer for a call whose page has gone.
         let end = if record.text("toolwatch.outcome") == Outcome::Abandoned.as_str() { End::Navigated } else { end };
-        // The next call belongs on the page that this one is heading for.
-        if self.seen.leaving || self.seen.document != document {
+        let mut response = response.unwrap_or_default();
+        if end == End::AwaitsPerson {
+            response = json!({ "output": PENDING_FORM });
+        }
+        let failed = response["status"] == "Error";
+        let rejection = failed.then(|| exception(&response));
+
+        // What a call sets off, such as a render or a timer that navigates, is not the next call's doing.
+        if end == End::Answered && !self.seen.leaving && self.seen.document == document {
+            // This fails where the page goes away meanwhile.
+            _ = self.ask("rest", Value::Null).await;
+        }
+        let is_news = |error: &&String| !self.background.0.contains(*error) && Some(*error) != rejection.as_ref();
+        let page_errors = self.seen.errors[first_error..].iter().filter(is_news).take(3).cloned().collect();
+        self.background.1 = self.seen.errors.len();
+        let logged_errors = std::mem::take(&mut self.seen.logged);
+        if self.seen.leaving || self.seen.document != document || self.seen.promises > 0 {
             self.settle().await?;
         }
 
-        let mut response = response.unwrap_or_default();
-        let failed = response["status"] == "Error";
         let outcome = match (end, record.text("toolwatch.outcome").parse()) {
             // The host's deadline holds whatever the app told the SDK.
             (End::TimedOut { .. }, _) => Outcome::DeadlineMissed,
@@ -116,10 +156,10 @@ impl Page {
             (End::Navigated, _) => Outcome::Abandoned,
             (End::Cancelled { .. }, _) => Outcome::Cancelled,
             (End::Answered, _) if failed => Outcome::Thrown,
-            (End::Answered, _) => Outcome::Ok,
+            (End::Answered | End::AwaitsPerson, _) => Outcome::Ok,
         };
         let error_message = match record.text("exception.message") {
-            "" if failed => Some(exception(&response)),
+            "" if failed => rejection.clone(),
             // The app has turned the SDK's messages off.
             "" if matches!(outcome, Outcome::ReturnedError | Outcome::InvalidInput) => {
                 response.get("output").map(Value::to_string)
@@ -134,6 +174,9 @@ impl Page {
             validation: record.text("toolwatch.validation").parse().unwrap_or(Validation::Unchecked),
             duration_ms: duration.as_millis() as u64,
             error_message,
+            page_errors,
+            logged_errors,
+            rejection,
             result: response.get_mut("output").map(Value::take).unwrap_or_default(),
             end,
             started,

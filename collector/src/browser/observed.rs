@@ -23,6 +23,24 @@ pub(crate) struct Tool {
     pub(crate) declarative: bool,
 }
 
+impl Tool {
+    /// Whether a call only fills in a form, for a person to submit.
+    pub(super) fn awaits_person(&self) -> bool {
+        self.declarative && self.descriptor.annotations["autosubmitHint"] != true
+    }
+}
+
+/// What the browser has against a form that is, or is meant to be, a tool.
+#[derive(PartialEq)]
+pub(crate) struct Objection {
+    /// The protocol's name, less `FormModelContext`.
+    pub(crate) kind: String,
+    /// Empty where the form has no name.
+    pub(crate) tool: String,
+    /// The opening tag.
+    pub(crate) element: String,
+}
+
 /// A message from the script in `web/check-page/`.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,7 +48,12 @@ enum Note {
     Record(Record),
     App(App),
     Export(String),
-    Settled { tool: String, after_abort_ms: f64 },
+    /// A promise of more tools was made, or has settled.
+    Promised(bool),
+    Settled {
+        tool: String,
+        after_abort_ms: f64,
+    },
 }
 
 #[derive(Default)]
@@ -57,8 +80,15 @@ pub(crate) struct Observed {
     pub(crate) app: Option<App>,
     /// For each aborted call that has ended: its tool, and how long it ran on.
     pub(super) wound_down: Vec<(String, f64)>,
-    /// The current document's uncaught errors.
+    /// The page's uncaught errors.
     pub(crate) errors: Vec<String>,
+    /// The errors that it caught and logged, as React does behind an error boundary.
+    pub(super) logged: Vec<String>,
+    pub(crate) objections: Vec<Objection>,
+    /// Objections of which only the kind and the node are known.
+    pub(super) unlocated: Vec<(String, u64)>,
+    /// Pending promises that the page gave to `waitForToolsUntil`.
+    pub(super) promises: usize,
     /// Requests for scripts and data, whose answers may register more tools.
     pub(super) requests: HashSet<String>,
     pub(super) last_change: Option<Instant>,
@@ -105,6 +135,17 @@ impl Observed {
                 self.last_change = Some(Instant::now());
             }
             "Runtime.exceptionThrown" => self.errors.push(exception(&event["exceptionDetails"])),
+            "Runtime.consoleAPICalled" if event["type"] == "error" => {
+                let errors =
+                    event["args"].as_array().into_iter().flatten().filter(|logged| logged["subtype"] == "error");
+                self.logged.extend(errors.map(|error| exception(&json!({ "exception": error }))));
+            }
+            "Audits.issueAdded" => {
+                let issue = &event["issue"]["details"]["genericIssueDetails"];
+                if let Some(kind) = text(&issue["errorType"]).strip_prefix("FormModelContext") {
+                    self.unlocated.push((kind.to_owned(), issue["violatingNodeId"].as_u64().unwrap_or_default()));
+                }
+            }
             "Runtime.bindingCalled" => self.noted(&text(&event["payload"])),
             "Inspector.targetCrashed" => bail!("the page crashed at {}", self.url),
             _ => {}
@@ -122,7 +163,7 @@ impl Observed {
         self.parsed = false;
         self.leaving = false;
         self.tools.clear();
-        self.errors.clear();
+        self.promises = 0;
         self.requests.clear();
         self.last_change = Some(Instant::now());
     }
@@ -157,6 +198,8 @@ impl Observed {
         match serde_json::from_str(&well_formed(payload)) {
             Ok(Note::Record(record)) => self.records.push(record),
             Ok(Note::Export(body)) => self.exports.extend(BASE64_STANDARD.decode(body)),
+            Ok(Note::Promised(true)) => self.promises += 1,
+            Ok(Note::Promised(false)) => self.promises = self.promises.saturating_sub(1),
             Ok(Note::App(app)) => self.app = Some(app),
             Ok(Note::Settled { tool, after_abort_ms }) => self.wound_down.push((tool, after_abort_ms)),
             Err(_) => {}

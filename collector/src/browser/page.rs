@@ -1,5 +1,6 @@
 //! One tab. Its events wait in line, and are read whenever we wait for something.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -8,9 +9,10 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::devtools::{Connection, Message, Session};
-use super::observed::{Observed, exception, text};
+use super::observed::{Objection, Observed, exception, text};
 use super::settings::{Profile, Settings};
 use super::state::State;
+use crate::model::Validation;
 
 const PAGE_SCRIPT: &str = include_str!("../../assets/check/page.generated.js");
 const SDK: &str = include_str!("../../assets/sdk/sdk.js");
@@ -44,6 +46,8 @@ pub(crate) struct Page {
     pub(crate) seen: Observed,
     pub(crate) browser_version: String,
     session: Session,
+    /// Errors that the page has also thrown while no call ran, and how many of all errors have been looked at.
+    pub(super) background: (HashSet<String>, usize),
     connection: Connection,
     /// The browser context, where the page has one of its own.
     context: Option<Value>,
@@ -62,11 +66,14 @@ impl Page {
     /// Opens a blank tab, set up for the profile, that runs the SDK before any page's scripts.
     pub(super) async fn new(connection: &Connection, settings: &Settings, state: &State) -> anyhow::Result<Self> {
         let version = connection.command("Browser.getVersion", json!({})).await?;
-        // A tab behind another is hidden, and its timers slow down.
-        let mut tab = json!({ "url": "about:blank", "newWindow": true });
-        if state.is_isolated() {
+        let mut tab = json!({ "url": "about:blank" });
+        if !matches!(state, State::Profile) {
             let created = connection.command("Target.createBrowserContext", json!({})).await?;
             tab["browserContextId"] = created["browserContextId"].clone();
+        }
+        if let State::Copy { cookies, .. } = state {
+            let cookies = json!({ "cookies": cookies, "browserContextId": tab["browserContextId"] });
+            connection.command("Storage.setCookies", cookies).await?;
         }
         let context = tab.get("browserContextId").cloned();
         let target = text(&connection.command("Target.createTarget", tab).await?["targetId"]);
@@ -75,17 +82,21 @@ impl Page {
             session: connection.attach(&target).await?,
             seen: Observed { main_frame: target, ..Observed::default() },
             browser_version: text(&version["product"]),
+            background: Default::default(),
             connection: connection.clone(),
             context,
         };
 
-        for domain in ["Page.enable", "Runtime.enable", "Network.enable", "Inspector.enable"] {
+        for domain in ["Page.enable", "Runtime.enable", "Network.enable", "Inspector.enable", "Audits.enable"] {
             page.command(domain, json!({})).await?;
         }
         page.command("WebMCP.enable", json!({})).await.with_context(|| page.no_webmcp())?;
         page.command("Runtime.addBinding", json!({ "name": "__toolwatchNote" })).await?;
         for script in [PAGE_SCRIPT, SDK, &invocation("start", json!(settings.profile)), SDK_FALLBACK] {
             page.run_on_load(script).await?;
+        }
+        if let State::Copy { storage, .. } = state {
+            page.run_on_load(&invocation("fillStorage", storage.clone())).await?;
         }
         page.emulate(text(&version["userAgent"])).await?;
         Ok(page)
@@ -171,22 +182,74 @@ impl Page {
         }
     }
 
+    /// What other pages need to start signed in as this one is. It must have been opened with `State::Profile`.
+    pub(crate) async fn copy_state(&mut self) -> anyhow::Result<State> {
+        self.settle().await?;
+        let storage = self.ask("readStorage", Value::Null).await?;
+        Ok(State::Copy {
+            cookies: self.connection.command("Storage.getCookies", json!({})).await?["cookies"].take(),
+            storage,
+        })
+    }
+
+    /// Takes in the events that have come while nobody waited.
+    pub(crate) async fn catch_up(&mut self) -> anyhow::Result<()> {
+        self.command("Page.getFrameTree", json!({})).await?;
+        if self.seen.leaving || !self.seen.parsed { self.settle().await } else { Ok(()) }
+    }
+
+    /// The SDK's verdict on an input. No tool runs.
+    pub(crate) async fn validate(
+        &mut self,
+        schema: &Value,
+        input: &serde_json::Map<String, Value>,
+    ) -> anyhow::Result<Validation> {
+        let verdict = self.ask("validate", json!({ "schema": schema, "input": input })).await?;
+        Ok(text(&verdict).parse().unwrap_or(Validation::Unchecked))
+    }
+
     /// Waits for a first tool, and then for the rest.
     pub(crate) async fn await_tools(&mut self) -> anyhow::Result<()> {
-        self.until(self.settings.wait, |seen| !seen.tools.is_empty()).await?;
+        self.until(self.settings.wait, |seen| !seen.tools.is_empty() || seen.promises > 0).await?;
         self.settle().await
     }
 
     /// Waits until the page rests, or for as long as the user allows.
     pub(crate) async fn settle(&mut self) -> anyhow::Result<()> {
-        let end = Instant::now() + self.settings.wait;
+        let mut end = Instant::now() + self.settings.wait;
+        let patience = Instant::now() + self.settings.timeout;
         loop {
+            if self.seen.promises > 0 && Instant::now() < patience {
+                self.until(patience - Instant::now(), |seen| seen.promises == 0).await?;
+                // One that never settles is waited for only once.
+                self.seen.promises = 0;
+                end = Instant::now() + self.settings.wait;
+            }
             let mark = self.seen.last_change;
             let changed = self.until(QUIET, |seen| seen.last_change != mark).await?;
             let resting = !changed && self.seen.parsed && !self.seen.leaving && self.seen.requests.is_empty();
-            if resting || Instant::now() >= end {
+            if (resting && self.seen.promises == 0) || Instant::now() >= end {
                 self.seen.note_offer();
+                self.locate_objections().await;
                 return Ok(());
+            }
+        }
+    }
+
+    /// Finds the element of each new objection, while its document is still there.
+    async fn locate_objections(&mut self) {
+        for (kind, node) in std::mem::take(&mut self.seen.unlocated) {
+            let located = async {
+                let object = self.command("DOM.resolveNode", json!({ "backendNodeId": node })).await?["object"].take();
+                let source = "function () { return __toolwatchPage.locate(this); }";
+                let call =
+                    json!({ "objectId": object["objectId"], "functionDeclaration": source, "returnByValue": true });
+                anyhow::Ok(self.command("Runtime.callFunctionOn", call).await?["result"]["value"].take())
+            };
+            let place = located.await.unwrap_or_default();
+            let objection = Objection { kind, tool: text(&place["tool"]), element: text(&place["element"]) };
+            if !self.seen.objections.contains(&objection) {
+                self.seen.objections.push(objection);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::browser::{Call, End};
-use crate::lint::{self, Finding, Rule, Traffic};
+use crate::lint::{self, Finding, Rule, Traffic, excerpt};
 use crate::model::Outcome;
 
 fn pattern(source: &str) -> Regex {
@@ -35,6 +35,7 @@ static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn crashed<'a>(call: &Call, mut parameters: impl Iterator<Item = &'a str>) -> bool {
     let message = call.error_message.as_deref().unwrap_or_default();
     match call.outcome {
+        _ if broke_page(call) => true,
         Outcome::Thrown | Outcome::ReturnedError | Outcome::InvalidInput => {
             let threw = call.outcome == Outcome::Thrown || !call.record.text("exception.type").is_empty();
             let lower = message.to_lowercase();
@@ -47,19 +48,18 @@ pub(super) fn crashed<'a>(call: &Call, mut parameters: impl Iterator<Item = &'a 
     }
 }
 
-/// The outcome and its message, for a reader.
-pub(super) fn summary(call: &Call) -> String {
-    match &call.error_message {
-        Some(message) => format!("{}: {}", call.outcome, excerpt(message)),
-        None => call.outcome.to_string(),
-    }
+/// Whether the page's own code crashed during a call. Other uncaught errors, such as a blocked request, are too common to count.
+pub(super) fn broke_page(call: &Call) -> bool {
+    call.page_errors.iter().any(|error| ENGINE_ERROR.is_match(error))
 }
 
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(200) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
+/// An error of the page that came with `call`, and not with the same input in another form.
+pub(super) fn new_page_error<'a>(call: &'a Call, other: &Call) -> Option<&'a String> {
+    let logged = call.logged_errors.iter().filter(|error| ENGINE_ERROR.is_match(error));
+    call.page_errors
+        .iter()
+        .chain(logged)
+        .find(|error| !other.page_errors.contains(error) && !other.logged_errors.contains(error))
 }
 
 pub(super) fn input(call: &Call) -> String {
@@ -107,7 +107,7 @@ pub(super) fn conduct(call: &Call) -> Vec<Finding> {
             );
             findings.push(Finding::new(&call.tool, Rule::NavigatesDuringCall, message));
         }
-        End::Answered | End::Cancelled { .. } => {}
+        End::Answered | End::AwaitsPerson | End::Cancelled { .. } => {}
     }
     findings
 }

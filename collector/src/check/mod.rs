@@ -8,14 +8,12 @@ mod judge;
 mod options;
 mod probe;
 mod report;
-mod scenario;
 mod steps;
 mod survey;
 mod synthetic;
 
 pub(crate) use self::options::{Destination, Options};
 pub(crate) use self::report::Report;
-pub(crate) use self::scenario::Scenario;
 use crate::browser::{Browser, LoadError, NoWebMcp, Profile, State};
 use crate::lint::progress;
 
@@ -25,8 +23,7 @@ pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
 }
 
 async fn examine(browser: &Browser, options: &Options) -> anyhow::Result<Report> {
-    let state = if options.launch.user_data_dir.is_some() { State::Profile } else { State::Fresh };
-    let mut page = browser.page(&options.settings, &state).await?;
+    let mut page = browser.page(&options.settings, &State::Profile).await?;
     let mut report = Report::new(options, &page.browser_version);
 
     progress(&format!("opening {} in {}", options.url, page.browser_version));
@@ -55,9 +52,10 @@ async fn examine(browser: &Browser, options: &Options) -> anyhow::Result<Report>
     drop(page);
     if options.settings.profile == Profile::Meta {
         // In a tab of its own, where nothing that the calls set off can disturb it.
-        let page = browser.page(&options.settings, &state).await?;
+        let page = browser.page(&options.settings, &State::Profile).await?;
         survey::without_webmcp(page, &options.url, &first_load, &mut report).await?;
     }
     survey::transport(&first_load.url, &mut report);
+    report.conclude(&options.ignored);
     Ok(report)
 }

@@ -2,8 +2,9 @@
 
 use url::Url;
 
-use super::scenario::Scenario;
 use crate::browser::{Launch, Settings};
+use crate::lint::Ignored;
+use crate::scenario::Scenario;
 
 pub(crate) struct Options {
     /// The page to open.
@@ -12,6 +13,7 @@ pub(crate) struct Options {
     pub(crate) settings: Settings,
     /// Tools that may get derived inputs although they are not marked read-only.
     pub(crate) named_tools: Vec<String>,
+    pub(crate) ignored: Vec<Ignored>,
     /// Steps to run before the derived inputs.
     pub(crate) scenario: Scenario,
     /// The collector that gets the scenario's calls.

@@ -9,7 +9,7 @@ use super::options::Options;
 use super::report::{Report, Source, ToolReport};
 use super::{inputs, judge};
 use crate::browser::{Call, Cancel, End, Input, Page, Profile, Refusal, Tool};
-use crate::lint::{Descriptor, Finding, Rule, progress};
+use crate::lint::{Descriptor, Finding, Rule, excerpt, progress};
 use crate::model::{Outcome, Validation};
 
 /// A quicker call is over before a cancel can tell anything.
@@ -33,11 +33,12 @@ pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report)
     // Tools that calls bring up are listed but not called: there may be no end to them.
     let present = page.seen.known.len();
     let mut index = 0;
+    let mut broken = false;
     while let Some(tool) = page.seen.known.get(index).cloned() {
         let calls_before = report.calls.len();
         let result = if index < present {
             let end = Instant::now() + TOOL_BUDGET;
-            Prober { page, options, report, tool: &tool, end }.examine().await
+            Prober { page, options, report, tool: &tool, end, broken: &mut broken }.examine().await
         } else {
             Err(Stop::Because("it appeared only during other calls; reach it in a scenario"))
         };
@@ -64,6 +65,15 @@ struct Prober<'a> {
     report: &'a mut Report,
     tool: &'a Tool,
     end: Instant,
+    /// Whether an earlier call has crashed the page, which is then loaded anew.
+    broken: &'a mut bool,
+}
+
+/// A call with valid input, to compare others with.
+struct Baseline {
+    /// The form of the schema that its input has.
+    shape: Descriptor,
+    call: Call,
 }
 
 impl Prober<'_> {
@@ -74,12 +84,19 @@ impl Prober<'_> {
             return Err(Stop::Because("it is a form, whose input the browser validates"));
         }
         progress(&format!("calling {}", tool.name));
-        let mut baseline = self.valid_inputs().await?;
-        if self.page.settings.profile == Profile::Meta {
-            baseline = self.stringified_input(baseline).await?;
+        let Baseline { shape, call: parsed } = self.valid_inputs().await?;
+        let profile = self.page.settings.profile;
+        let usual = if profile == Profile::Meta { self.stringified_input(&parsed).await? } else { parsed.clone() };
+        self.invalid_inputs(&shape, &usual).await?;
+        self.cancellation(&usual).await?;
+        for input in inputs::other_choices(tool, &shape, &parsed.input) {
+            if self.is_valid(&input).await? {
+                let call =
+                    self.call(if usual.input == parsed.input { input } else { profile.deliver(&input) }, None).await?;
+                self.report_crash(&call);
+            }
         }
-        self.invalid_inputs(&baseline).await?;
-        self.cancellation(&baseline).await
+        Ok(())
     }
 
     fn permit(&self, tool: &Descriptor) -> Result<(), Stop> {
@@ -89,47 +106,95 @@ impl Prober<'_> {
         Err(Stop::Because("it is not marked readOnlyHint; allow it with --call"))
     }
 
-    /// Tries every parameter, then the required ones alone. Gives the call to compare others with.
-    async fn valid_inputs(&mut self) -> Result<Call, Stop> {
+    /// Tries each form of the input with as many parameters as it allows, and with as few.
+    async fn valid_inputs(&mut self) -> Result<Baseline, Stop> {
         let tool = &self.tool.descriptor;
         // A scenario knows real ids, where we can only make them up.
-        let proven = self.report.calls.iter().map(|made| &made.call).find(|call| {
+        let made = self.report.calls.iter().map(|made| &made.call);
+        let succeeded = |call: &&Call| {
             call.tool == tool.name && call.outcome == Outcome::Ok && call.validation != Validation::Failed
-        });
-        let full = proven.map_or_else(|| inputs::full(tool), |call| call.input.clone());
-        let least = inputs::required_only(tool, &full);
+        };
+        let proven: Vec<_> = made.filter(succeeded).map(|call| call.input.clone()).collect();
 
-        let mut calls = vec![self.call(full.clone(), None).await?];
-        if least != full {
-            calls.push(self.call(least, None).await?);
+        let mut tried: Vec<Baseline> = Vec::new();
+        for shape in inputs::shapes(tool) {
+            let real = proven.iter().find(|input| shape.required().all(|name| input.contains_key(name)));
+            let sources = real.map(|input| shape.parse_strings(input)).into_iter();
+            let sources = sources.chain([true, false].map(|hints| inputs::full(tool, &shape, hints)));
+            for input in self.fit(&shape, sources.collect()).await? {
+                if tried.iter().all(|known| known.call.input != input) {
+                    let call = self.call(input, None).await?;
+                    self.report_crash(&call);
+                    tried.push(Baseline { shape: shape.clone(), call });
+                }
+            }
         }
-        calls.retain(|call| call.validation != Validation::Failed);
-        if let Some(call) = calls.iter().find(|call| self.crashed(call)) {
+        match tried.into_iter().min_by_key(|each| (self.crashed(&each.call), each.call.outcome != Outcome::Ok)) {
+            None => Err(Stop::Because("no valid input could be derived; give one in a scenario")),
+            Some(best) if self.crashed(&best.call) => Err(Stop::Because("it crashes on valid input")),
+            Some(best) => Ok(best),
+        }
+    }
+
+    /// The largest and the smallest valid part of the first source that has one.
+    async fn fit(&mut self, shape: &Descriptor, sources: Vec<Input>) -> Result<Vec<Input>, Stop> {
+        for source in sources {
+            for least in inputs::smallest_first(shape, &source) {
+                if !self.is_valid(&least).await? {
+                    continue;
+                }
+                if self.is_valid(&source).await? {
+                    return Ok(vec![source, least]);
+                }
+                let mut most = least.clone();
+                for entry in source {
+                    let more = most.clone().into_iter().chain([entry]).collect();
+                    if self.is_valid(&more).await? {
+                        most = more;
+                    }
+                }
+                return Ok(vec![most, least]);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Where the validator cannot tell, only a tool that changes nothing gets the benefit of the doubt.
+    async fn is_valid(&mut self, input: &Input) -> Result<bool, Stop> {
+        let tool = &self.tool.descriptor;
+        self.reach().await?;
+        Ok(match self.page.validate(&tool.input_schema, input).await {
+            Ok(Validation::Passed | Validation::Coerced) => true,
+            Ok(Validation::Unchecked) => tool.is_read_only() || tool.input_schema.is_null(),
+            Ok(Validation::Failed) => false,
+            Err(_) => return Err(Stop::Because("the page went away between calls")),
+        })
+    }
+
+    fn report_crash(&mut self, call: &Call) {
+        if self.crashed(call) {
             let message = format!(
                 "The schema allows {}, yet the tool crashed on it ({}), so the wearer's request \
                  fails. Handle that input, or forbid it in the schema.",
                 judge::input(call),
-                judge::summary(call)
+                call.summary()
             );
             self.find(Rule::CallFailed, message);
-        }
-        let best = calls.into_iter().min_by_key(|call| (call.outcome != Outcome::Ok, self.crashed(call)));
-        match best {
-            None => Err(Stop::Because("no valid input could be derived; give one in a scenario")),
-            Some(call) if self.crashed(&call) => Err(Stop::Because("it crashes on valid input")),
-            Some(call) => Ok(call),
         }
     }
 
     /// Gives the call whose form of input the tool can take.
-    async fn stringified_input(&mut self, parsed: Call) -> Result<Call, Stop> {
+    async fn stringified_input(&mut self, parsed: &Call) -> Result<Call, Stop> {
         let input = Profile::Meta.deliver(&parsed.input);
         if input == parsed.input {
-            return Ok(parsed);
+            return Ok(parsed.clone());
         }
         let sent = self.call(input, None).await?;
-        let fault = if self.crashed(&sent) || (parsed.outcome == Outcome::Ok && sent.outcome != Outcome::Ok) {
-            format!("failed ({})", judge::summary(&sent))
+        let fault = if let Some(error) = judge::new_page_error(&sent, parsed) {
+            *self.broken = true;
+            format!("made the page throw {}", excerpt(error))
+        } else if self.crashed(&sent) || (parsed.outcome == Outcome::Ok && sent.outcome != Outcome::Ok) {
+            format!("failed ({})", sent.summary())
         } else if sent.outcome == Outcome::Ok
             && parsed.outcome == Outcome::Ok
             && sent.result != parsed.result
@@ -146,20 +211,20 @@ impl Prober<'_> {
             judge::input(&sent)
         );
         self.find(Rule::StringifiedInputMishandled, message);
-        Ok(parsed)
+        Ok(parsed.clone())
     }
 
-    async fn invalid_inputs(&mut self, baseline: &Call) -> Result<(), Stop> {
+    async fn invalid_inputs(&mut self, shape: &Descriptor, baseline: &Call) -> Result<(), Stop> {
         let (mut accepted, mut crashes) = (Vec::new(), Vec::new());
         let mut finished = Ok(());
-        for violation in inputs::violations(&self.tool.descriptor, &baseline.input) {
+        for violation in inputs::violations(shape, &baseline.input) {
             match self.call(violation.input, None).await {
                 Ok(call) if matches!(call.validation, Validation::Passed | Validation::Coerced) => {}
-                Ok(call) if call.outcome == Outcome::Ok => accepted.push(violation.what),
                 Ok(call) if judge::crashed(&call, [violation.parameter.as_str()].into_iter()) => {
-                    let message = judge::excerpt(&call.error_message.unwrap_or_default());
-                    crashes.push(format!("{} [{message}]", violation.what));
+                    let cause = call.page_errors.first().or(call.error_message.as_ref());
+                    crashes.push(format!("{} [{}]", violation.what, excerpt(cause.map_or("", String::as_str))));
                 }
+                Ok(call) if call.outcome == Outcome::Ok => accepted.push(violation.what),
                 Ok(_) => {}
                 Err(stop) => {
                     finished = Err(stop);
@@ -214,19 +279,23 @@ impl Prober<'_> {
             other => other?,
         };
         self.report.record(&call, Source::Derived);
+        *self.broken |= judge::broke_page(&call);
         match call.end {
             End::TimedOut { .. } => Err(Stop::Because("it did not answer")),
             End::Navigated => Err(Stop::Because("it left the page")),
             End::Answered if call.record.name.is_empty() => Err(Stop::Because("the SDK cannot see its calls")),
-            End::Answered | End::Cancelled { .. } => Ok(call),
+            End::Answered | End::AwaitsPerson | End::Cancelled { .. } => Ok(call),
         }
     }
 
     /// Finds the tool on the page that registered it, going back there if need be.
     async fn reach(&mut self) -> Result<Tool, Stop> {
         let Tool { descriptor: Descriptor { name, .. }, url, .. } = self.tool;
+        self.page.catch_up().await?;
         let at_home = self.page.seen.tool(name).is_some_and(|live| live.url == self.page.seen.url);
-        if !at_home && let Ok(url) = Url::parse(url) {
+        if (std::mem::take(self.broken) || !at_home)
+            && let Ok(url) = Url::parse(url)
+        {
             if self.page.open(&url).await.is_err() {
                 return Err(Stop::Because("the address that registered it does not load"));
             }

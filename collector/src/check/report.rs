@@ -1,4 +1,4 @@
-//! What a check found, for a terminal or as JSON.
+//! What a check found, for a terminal, as JSON or as JUnit.
 
 use std::fmt::Write;
 
@@ -8,7 +8,8 @@ use url::Url;
 use super::judge;
 use super::options::Options;
 use crate::browser::{Call, Profile};
-use crate::lint::{self, Descriptor, Finding, printable};
+use crate::junit::{self, Suite, Test, Verdict};
+use crate::lint::{self, Descriptor, Finding, Ignored, Rule, printable};
 
 /// The result of a check. Its JSON form is public surface.
 #[derive(Serialize)]
@@ -19,6 +20,10 @@ pub(crate) struct Report {
     pub(super) tools: Vec<ToolReport>,
     /// The app's faults.
     pub(crate) findings: Vec<Finding>,
+    /// Those that the user has accepted.
+    ignored: Vec<Finding>,
+    /// Whether there are tools and none was called, so that a clean report says little.
+    nothing_called: bool,
     pub(super) steps: Vec<StepReport>,
     pub(super) calls: Vec<CallReport>,
     /// What the user asked for and the check could not do.
@@ -64,6 +69,8 @@ impl Report {
             browser: browser.to_owned(),
             tools: Vec::new(),
             findings: Vec::new(),
+            ignored: Vec::new(),
+            nothing_called: false,
             steps: Vec::new(),
             calls: Vec::new(),
             problems: Vec::new(),
@@ -85,7 +92,7 @@ impl Report {
     /// Adds findings about descriptors, where one rule can fire for several parameters.
     pub(super) fn add_lint(&mut self, findings: Vec<Finding>) {
         for finding in findings {
-            if finding.tool.is_empty() {
+            if finding.rule == Rule::TooManyTools {
                 self.add(finding);
             } else if self.applies(&finding) && !self.findings.contains(&finding) {
                 self.findings.push(finding);
@@ -96,6 +103,51 @@ impl Report {
     pub(super) fn record(&mut self, call: &Call, source: Source) {
         judge::conduct(call).into_iter().for_each(|finding| self.add(finding));
         self.calls.push(CallReport { call: call.clone(), source });
+    }
+
+    pub(super) fn conclude(&mut self, ignored: &[Ignored]) {
+        self.ignored = lint::set_aside(&mut self.findings, ignored);
+        self.nothing_called = self.calls.is_empty() && !self.tools.is_empty();
+    }
+
+    pub(crate) fn fails(&self, strict: bool) -> bool {
+        lint::fails(&self.findings, strict) || (strict && self.nothing_called)
+    }
+
+    pub(crate) fn nothing_called_warning(&self) -> Option<String> {
+        let remedy = if self.tools.iter().any(|tool| tool.descriptor.is_read_only()) {
+            "The list of tools says why"
+        } else {
+            "None is marked readOnlyHint. Mark those that change nothing, allow others with --call, or call them in a --scenario"
+        };
+        self.nothing_called.then(|| format!("WARNING: no tool was called, so only their descriptors were checked. {remedy}. With --strict this fails."))
+    }
+
+    pub(crate) fn junit(&self, strict: bool) -> String {
+        // A failed step is a test of its own.
+        let findings: Vec<_> =
+            self.findings.iter().filter(|finding| finding.rule != Rule::ScenarioFailed).cloned().collect();
+        let mut tools = Suite::of_findings(self.tools.iter().map(|tool| &*tool.descriptor.name), &findings, strict);
+        let test = |name: String, verdict| Test { name, verdict, detail: String::new() };
+        tools.tests.extend(self.nothing_called_warning().map(|warning| {
+            test(
+                "a tool is called".into(),
+                if strict { Verdict::Failed("nothing_called".into(), warning) } else { Verdict::Skipped(warning) },
+            )
+        }));
+        tools
+            .tests
+            .extend(self.problems.iter().map(|problem| test("the check runs".into(), Verdict::Error(problem.clone()))));
+        let steps = self.steps.iter().zip(1..).map(|(StepReport { step, message, .. }, number)| {
+            let ignored = self.ignored.iter().any(|finding| finding.message.starts_with(&format!("Step {number} (")));
+            let verdict = match message.clone() {
+                Some(message) if ignored => Verdict::Skipped(message),
+                Some(message) => Verdict::Failed(Rule::ScenarioFailed.to_string(), message),
+                None => Verdict::Passed,
+            };
+            test(format!("step {number}: {step}"), verdict)
+        });
+        junit::render("toolwatch check", &[tools, Suite { name: "scenario".into(), tests: steps.collect() }])
     }
 
     /// The report for a terminal.
@@ -119,6 +171,7 @@ impl Report {
             let _ = writeln!(out, "{}  {}", if *passed { "pass" } else { "FAIL" }, printable(step));
         }
         out.push('\n');
-        out + &lint::render(&self.findings, self.tools.len())
+        out += &lint::render(&self.findings, self.tools.len(), self.ignored.len());
+        out + &self.nothing_called_warning().map(|warning| format!("\n{warning}\n")).unwrap_or_default()
     }
 }

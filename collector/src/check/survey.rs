@@ -3,10 +3,9 @@
 use serde_json::Value;
 use url::{Host, Url};
 
-use super::judge;
 use super::report::Report;
-use crate::browser::{Observed, Page};
-use crate::lint::{self, Descriptor, Finding, Rule, progress};
+use crate::browser::{Objection, Observed, Page};
+use crate::lint::{self, Descriptor, Finding, Rule, excerpt, progress};
 
 /// The page as it first loaded, with WebMCP.
 pub(super) struct FirstLoad {
@@ -42,7 +41,7 @@ pub(super) fn registrations(seen: &Observed, report: &mut Report) {
             let message = format!(
                 "The browser refused to register the tool ({}), so the wearer cannot use it. \
                  Register each valid name once, and abort a registration before repeating it.",
-                judge::excerpt(record.text("exception.message"))
+                excerpt(record.text("exception.message"))
             );
             report.add(Finding::new(name, Rule::RegistrationFailed, message));
             let sent = serde_json::from_str(record.text("toolwatch.descriptor"));
@@ -58,8 +57,10 @@ pub(super) fn registrations(seen: &Observed, report: &mut Report) {
         }
     }
 
+    report.add_lint(seen.objections.iter().map(objection).collect());
+
     if seen.known.is_empty() {
-        let cause = seen.errors.first().map(|error| format!(" It threw {}.", judge::excerpt(error)));
+        let cause = seen.errors.first().map(|error| format!(" It threw {}.", excerpt(error)));
         let message = format!(
             "The page at {} registered no tool with the browser, so the wearer can do nothing by \
              voice.{} If it needs a sign-in, use --user-data-dir; if it is slow, raise --wait; if it \
@@ -69,6 +70,26 @@ pub(super) fn registrations(seen: &Observed, report: &mut Report) {
         );
         report.add(Finding::new("", Rule::NoTools, message));
     }
+}
+
+fn objection(Objection { kind, tool, element }: &Objection) -> Finding {
+    let (rule, consequence) = match kind.as_str() {
+        "MissingToolName" => (Rule::FormInvalid, "has no `toolname`, so it is no tool and the wearer cannot use it"),
+        "MissingToolDescription" => {
+            (Rule::FormInvalid, "has no `tooldescription`, so it is no tool and the wearer cannot use it")
+        }
+        "RequiredParameterMissingName" => {
+            (Rule::FormInvalid, "is required and has no `name`, so the assistant can never complete the form")
+        }
+        "ParameterMissingName" => (Rule::FormFieldUnclear, "has no `name`, so the assistant cannot fill it in"),
+        "ParameterMissingTitleAndDescription" => (
+            Rule::FormFieldUnclear,
+            "has no label and no `toolparamdescription`, so the assistant must guess what goes in it",
+        ),
+        _ => (Rule::FormFieldUnclear, "has a fault that Chrome's Issues panel explains"),
+    };
+    let element = if element.is_empty() { "an element".to_owned() } else { excerpt(element) };
+    Finding::new(tool, rule, format!("Chrome objects ({kind}): {element} {consequence}."))
 }
 
 /// Loads the page once more as on a device where WebMCP is off.
@@ -88,7 +109,7 @@ pub(super) async fn without_webmcp(
     let symptom = match without.await {
         Err(error) => format!("does not load ({error:#})"),
         Ok(without) => match without.errors.iter().find(|error| !normal.errors.contains(error)) {
-            Some(error) => format!("throws {}", judge::excerpt(error)),
+            Some(error) => format!("throws {}", excerpt(error)),
             None if without.blank && !normal.blank => "stays blank".to_owned(),
             None => return Ok(()),
         },

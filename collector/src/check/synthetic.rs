@@ -13,14 +13,12 @@ use prost::Message;
 use serde_json::Value;
 use url::Url;
 
-use super::judge;
 use super::options::{Destination, Options};
-use super::scenario::Step;
-use super::steps::Taken;
 use crate::browser::{Call, Observed, Page, Profile};
-use crate::lint::{counted, printable, progress};
+use crate::lint::{counted, excerpt, printable, progress};
 use crate::model::{Device, Outcome};
 use crate::otlp::{self, Encoding};
+use crate::scenario::{Step, Taken};
 
 /// Stands in for the tool where a scenario that fails names none.
 const NO_TOOL: &str = "page_load";
@@ -49,14 +47,18 @@ pub(super) async fn send_scenario(
 
     let steps = &options.scenario.steps;
     let mut spans = Vec::new();
-    for (index, (step, Taken { passed, call })) in steps.iter().zip(taken).enumerate() {
-        match (step, call) {
-            (_, Some(call)) => spans.extend(span_of(call, *passed, &exported)),
-            _ if *passed => {}
+    for (index, (step, taken)) in steps.iter().zip(taken).enumerate() {
+        let passed = taken.failure.is_none();
+        match (step, &taken.call) {
+            (_, Some(call)) => spans.extend(span_of(call, passed, &exported)),
+            _ if passed => {}
             (Step::Gone(tool), _) => {
                 spans.push(failure(tool, Outcome::Stale, "tool_not_gone", "The tool is still registered"))
             }
             _ => match step.tool() {
+                Some(tool) if !taken.tool_missing => {
+                    spans.push(failure(tool, Outcome::Thrown, "step_failed", "The call could not be made"))
+                }
                 Some(tool) => spans.push(failure(tool, Outcome::Thrown, "tool_missing", "The tool is not registered")),
                 None => spans.extend(unreached(&steps[index..], "step_failed", &format!("Step {} failed", index + 1))),
             },
@@ -198,5 +200,5 @@ async fn post(to: &Destination, page: &Url, export: ExportTraceServiceRequest) -
     } else {
         Refused::decode(body).unwrap_or_default().message
     };
-    bail!("the collector did not take the scenario's calls ({status}) {}", printable(&judge::excerpt(&cause)))
+    bail!("the collector did not take the scenario's calls ({status}) {}", printable(&excerpt(&cause)))
 }

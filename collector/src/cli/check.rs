@@ -8,10 +8,13 @@ use anyhow::{Context, bail};
 use url::Url;
 
 use super::browser::{BrowserArgs, web_address};
+use super::gate::GateArgs;
+use super::output::ReportFile;
 use crate::browser::{Profile, language_tag};
-use crate::check::{self, Destination, Options, Scenario};
+use crate::check::{self, Destination, Options};
 use crate::config::{self, Secret};
 use crate::lint;
+use crate::scenario::Scenario;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,9 +33,8 @@ pub(super) struct Args {
     /// A YAML or JSON file of steps to run
     #[arg(long, value_name = "FILE")]
     scenario: Option<PathBuf>,
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    gate: GateArgs,
     #[command(flatten)]
     browser: BrowserArgs,
     /// Send the scenario's calls to this collector, under the environment "synthetic"
@@ -48,22 +50,29 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let key = args.key.map(|key| key.expose().to_owned());
+    let GateArgs { strict, ignored, json, junit } = args.gate;
+    let junit = ReportFile::at(junit.as_deref())?;
     let report = check::run(&Options {
         url: args.url,
         launch: args.browser.launch(),
         settings: args.browser.settings(args.profile, args.language),
+        ignored,
         named_tools: args.named_tools,
         scenario: args.scenario.as_deref().map(read_scenario).transpose()?.unwrap_or_default(),
         destination: args.endpoint.map(|endpoint| Destination { endpoint, app: args.app, key }),
     })
     .await?;
 
-    let text = if args.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.render() };
+    junit.map(|file| file.write(&report.junit(strict))).transpose()?;
+    if json && let Some(warning) = report.nothing_called_warning() {
+        lint::progress(&warning);
+    }
+    let text = if json { serde_json::to_string_pretty(&report)? + "\n" } else { report.render() };
     std::io::stdout().write_all(text.as_bytes())?;
     if !report.problems.is_empty() {
         bail!(report.problems.join("; "));
     }
-    Ok(ExitCode::from(u8::from(lint::has_errors(&report.findings))))
+    Ok(ExitCode::from(u8::from(report.fails(strict))))
 }
 
 fn read_scenario(path: &Path) -> anyhow::Result<Scenario> {

@@ -8,10 +8,13 @@ mod database;
 mod demo;
 mod engine;
 mod erase;
+mod eval;
 mod export;
+mod gate;
 mod lint;
 mod logging;
 mod migrate;
+mod output;
 mod preflight;
 mod replay;
 mod serve;
@@ -73,6 +76,8 @@ enum Command {
     Lint(lint::Args),
     /// Try a web app's tools in Chrome, as the glasses would
     Check(check::Args),
+    /// Ask whether a model picks the right tool, in each profile and language
+    Eval(eval::Args),
     /// Run the embedded ClickHouse alone
     Engine(engine::Args),
 }
@@ -111,6 +116,7 @@ fn run() -> anyhow::Result<ExitCode> {
             Command::Sourcemaps(args) => sourcemaps::run(args).await,
             Command::Lint(args) => lint::run(args).await,
             Command::Check(args) => check::run(args).await,
+            Command::Eval(args) => eval::run(args).await,
             Command::Engine(args) => engine::run(args).await,
         }
     });

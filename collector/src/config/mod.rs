@@ -29,7 +29,7 @@ pub use sections::{ClickHouse, Limits, SpoolSettings, Telemetry};
 pub use tokens::{Token, TokenSettings};
 pub use typed::{expand_home, listen_address, refuse_placeholder};
 
-use crate::{engine, metrics, store};
+use crate::{engine, lint, metrics, store};
 
 /// Everything that can be set. Each field is a key of the TOML file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -75,6 +75,9 @@ pub struct Config {
     pub telemetry: Telemetry,
     /// The apps that may send spans. With none, any may.
     pub apps: BTreeMap<String, App>,
+    /// The findings that the console and the API leave out, by app.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ignore_findings: BTreeMap<String, Vec<lint::Ignored>>,
     /// Alert thresholds and mutes.
     pub alerts: AlertSettings,
     /// Where alerts are sent, besides `slack_webhook`.
@@ -106,6 +109,7 @@ impl Default for Config {
             past_alerts: false,
             telemetry: Telemetry::default(),
             apps: BTreeMap::new(),
+            ignore_findings: BTreeMap::new(),
             alerts: AlertSettings::default(),
             destinations: Vec::new(),
             tokens: Vec::new(),
@@ -117,6 +121,11 @@ impl Config {
     /// Reads a TOML file.
     pub fn from_file(path: &Path) -> anyhow::Result<Self> {
         file::read(path)
+    }
+
+    /// Whether an app's team has accepted a finding.
+    pub fn ignores(&self, app: &str, finding: &lint::Finding) -> bool {
+        self.ignore_findings.get(app).is_some_and(|ignored| ignored.iter().any(|each| each.covers(finding)))
     }
 
     /// Where the spool is.

@@ -29,9 +29,9 @@ impl From<Map<String, Value>> for Descriptor {
         Self {
             name: text(take("name")),
             description: text(take("description")),
-            // Polyfills list a schema as JSON text.
+            // Polyfills list a schema as JSON text. Text that is no JSON stays, for a rule to name.
             input_schema: match take("inputSchema") {
-                Value::String(json) => serde_json::from_str(&json).unwrap_or_default(),
+                Value::String(json) => serde_json::from_str(&json).unwrap_or(Value::String(json)),
                 schema => schema,
             },
             annotations: take("annotations"),
@@ -59,6 +59,19 @@ impl Descriptor {
     /// The names in the schema's `required`.
     pub fn required(&self) -> impl Iterator<Item = &str> {
         self.input_schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// An input with the JSON text of its array and object parameters parsed, as they were before Meta AI sent them.
+    pub fn parse_strings(&self, input: &Map<String, Value>) -> Map<String, Value> {
+        let mut input = input.clone();
+        for parameter in self.parameters().filter(|each| each.non_scalar_type().is_some()) {
+            if let Some(value) = input.get_mut(parameter.name)
+                && let Some(Ok(inner @ (Value::Array(_) | Value::Object(_)))) = value.as_str().map(serde_json::from_str)
+            {
+                *value = inner;
+            }
+        }
+        input
     }
 
     /// Follows local `$ref`s, and the wrapper that schema libraries put around a nullable value.

@@ -5,22 +5,42 @@ use serde_json::Value;
 
 use super::Descriptor;
 
-/// Reads a JSON list of descriptors, or an MCP `tools/list` result with or without its
-/// JSON-RPC envelope.
+/// What other APIs call `inputSchema`.
+const SCHEMA_KEYS: [&str; 4] = ["inputschema", "parameters", "parametersjsonschema", "schema"];
+
+/// Reads a JSON list of descriptors, one descriptor, or an MCP `tools/list` result with or without
+/// its JSON-RPC envelope. Tools may also have the forms of OpenAI, Anthropic and Gemini.
 pub fn parse_descriptors(text: &str) -> anyhow::Result<Vec<Descriptor>> {
     let document: Value = serde_json::from_str(text).context("not valid JSON")?;
     let places = [&document, &document["tools"], &document["result"]["tools"]];
-    let Some(list) = places.into_iter().find_map(Value::as_array) else {
-        if let Some(message) = document["error"]["message"].as_str() {
-            bail!("this is a JSON-RPC error, not a list of tools: {message:?}");
-        }
-        bail!("expected a list of tool descriptors, or a tools/list result: {{\"tools\": [...]}}");
+    let list = match places.into_iter().find_map(Value::as_array) {
+        Some(list) => list.as_slice(),
+        None if document["name"].is_string() || declarations(&document).is_some() => std::slice::from_ref(&document),
+        None => match document["error"]["message"].as_str() {
+            Some(message) => bail!("this is a JSON-RPC error, not a list of tools: {message:?}"),
+            None => bail!("expected a list of tool descriptors, or a tools/list result: {{\"tools\": [...]}}"),
+        },
     };
-    let descriptor = |(index, entry): (usize, &Value)| {
-        let fields = entry
-            .as_object()
-            .with_context(|| format!("tool {} is not an object with a name, description and inputSchema", index + 1))?;
-        Ok(Descriptor::from(fields.clone()))
+    let entries = list.iter().flat_map(|entry| declarations(entry).unwrap_or(std::slice::from_ref(entry)));
+    let read = |(index, entry): (usize, &Value)| {
+        descriptor(entry)
+            .with_context(|| format!("tool {} is not an object with a name, description and inputSchema", index + 1))
     };
-    list.iter().enumerate().map(descriptor).collect()
+    entries.enumerate().map(read).collect()
+}
+
+/// Gemini's list of functions.
+fn declarations(entry: &Value) -> Option<&[Value]> {
+    ["functionDeclarations", "function_declarations"].iter().find_map(|key| Some(entry[key].as_array()?.as_slice()))
+}
+
+fn descriptor(entry: &Value) -> Option<Descriptor> {
+    let mut fields = entry["function"].as_object().or(entry.as_object())?.clone();
+    let under = |wanted: &&str| {
+        fields.iter().find(|(key, value)| key.replace(['_', '-'], "").eq_ignore_ascii_case(wanted) && !value.is_null())
+    };
+    if let Some(schema) = SCHEMA_KEYS.iter().find_map(under).map(|(_, schema)| schema.clone()) {
+        fields.insert("inputSchema".into(), schema);
+    }
+    Some(Descriptor::from(fields))
 }

@@ -17,7 +17,20 @@ pub enum Severity {
 }
 
 /// A kind of fault. The snake-case names are public surface.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display, strum::EnumIter)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    strum::Display,
+    strum::EnumIter,
+    strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Rule {
@@ -29,6 +42,16 @@ pub enum Rule {
     InvalidName,
     /// `required` lists a name that is not a property.
     RequiredUnknown,
+    /// The tool has no description.
+    DescriptionMissing,
+    /// The schema cannot be read as that of an object.
+    InvalidSchema,
+    /// A `type` is none of JSON Schema's.
+    UnknownType,
+    /// Another tool has the same description.
+    DuplicateDescription,
+    /// A parameter has no description.
+    ParameterUndescribed,
     /// The name is longer than Meta AI keeps.
     NameShortened,
     /// The description is longer than Meta AI keeps.
@@ -65,6 +88,10 @@ pub enum Rule {
     RegistrationFailed,
     /// A registration never reached the browser.
     RegistrationCaptured,
+    /// The browser cannot make a working tool of a form.
+    FormInvalid,
+    /// A form's field has no name or no description.
+    FormFieldUnclear,
     /// The page is not served over HTTPS.
     NotHttps,
     /// The page fails where there is no `modelContext`.
@@ -93,6 +120,10 @@ impl Rule {
             | Self::NameCollision
             | Self::InvalidName
             | Self::RequiredUnknown
+            | Self::DescriptionMissing
+            | Self::InvalidSchema
+            | Self::UnknownType
+            | Self::FormInvalid
             | Self::AcceptsInvalidInput
             | Self::LateSuccess
             | Self::NoTools
@@ -152,9 +183,9 @@ impl Finding {
     }
 }
 
-/// Whether the findings fail a gate.
-pub fn has_errors(findings: &[Finding]) -> bool {
-    findings.iter().any(|finding| finding.severity == Severity::Error)
+/// Whether the findings fail a gate. Warnings fail only a `strict` one.
+pub fn fails(findings: &[Finding], strict: bool) -> bool {
+    findings.iter().any(|finding| strict || finding.severity == Severity::Error)
 }
 
 /// Spells out control characters, so that a page's text cannot steer a terminal or forge a line.
@@ -170,13 +201,21 @@ pub fn printable(text: &str) -> String {
     out
 }
 
+/// The start of a text that may be long.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(200) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// Tells the user what is going on. Standard error leaves standard output to the report.
 pub fn progress(line: &str) {
     eprintln!("{}", printable(line));
 }
 
 /// The findings for a terminal, errors first, with a closing tally.
-pub fn render(findings: &[Finding], tools: usize) -> String {
+pub fn render(findings: &[Finding], tools: usize, ignored: usize) -> String {
     let mut sorted: Vec<_> = findings.iter().collect();
     sorted.sort_by_key(|finding| finding.severity);
     let mut out = String::new();
@@ -187,10 +226,11 @@ pub fn render(findings: &[Finding], tools: usize) -> String {
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let _ = writeln!(
         out,
-        "{}: {}, {}",
+        "{}: {}, {}{}",
         counted(tools as u64, "tool"),
         counted(errors as u64, "error"),
         counted((findings.len() - errors) as u64, "warning"),
+        if ignored > 0 { format!(", {ignored} ignored") } else { String::new() },
     );
     out
 }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Descriptor;
+use super::finding::excerpt;
 
 pub(super) const NAME_CHARS: usize = 57;
 pub(super) const DESCRIPTION_CHARS: usize = 1024;
@@ -39,4 +40,32 @@ pub fn as_meta_receives(tool: &Descriptor) -> Value {
             "required": tool.required().collect::<Vec<_>>(),
         },
     })
+}
+
+/// Why the glasses would not offer a tool at all, given those that were registered before it.
+pub fn why_meta_drops(tool: &Descriptor, earlier: &[Descriptor]) -> Option<String> {
+    if RESERVED_NAMES.contains(&tool.name.as_str()) {
+        return Some("the glasses reserve its name".into());
+    }
+    let rival = earlier.iter().find(|other| cut(&other.name, NAME_CHARS) == cut(&tool.name, NAME_CHARS))?;
+    Some(format!("the glasses cannot tell its name from {}", rival.name))
+}
+
+/// Each part of a descriptor that [`as_meta_receives`] leaves out, for a reader.
+pub fn what_meta_drops(tool: &Descriptor) -> Vec<String> {
+    let past =
+        |what: &str, text: &str, limit| (cut(text, limit) != text).then(|| format!("{what} past {limit} characters"));
+    let keywords = |schema: &Value, kept: &[&str]| -> Vec<String> {
+        let lost = schema.as_object().into_iter().flatten().filter(|(key, _)| !kept.contains(&key.as_str()));
+        lost.map(|(key, value)| format!("{key} {}", excerpt(&value.to_string()))).collect()
+    };
+    let mut lost: Vec<_> = past("its name", &tool.name, NAME_CHARS).into_iter().collect();
+    lost.extend(past("its description", &tool.description, DESCRIPTION_CHARS));
+    lost.extend(keywords(&tool.input_schema, &["type", "properties", "required", "$schema", "additionalProperties"]));
+    for parameter in tool.parameters() {
+        let mut own = keywords(parameter.schema, &["type", "description"]);
+        own.extend(past("the description", parameter.description(), PARAMETER_DESCRIPTION_CHARS));
+        lost.extend(own.into_iter().map(|what| format!("{what} of \"{}\"", parameter.name)));
+    }
+    lost
 }

@@ -24,6 +24,15 @@ static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// What goes on as a sentence, as in "For example, to filter", or names a form, as in "e.g. 3 letters".
+static ONLY_PROSE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x) ^(?: (?i: to|if|when|an?|the|for|in|on|by|with|from|after|before|use|set|pass|you|it|this|that|whether ) \s
+                 | [0-9]+ [\s-] (?i: letter|digit|char )
+                 | (?: YYYY|HH|MM|DD|ISO|RFC|JSON ) \b )",
+    )
+});
+
 /// Whether the text holds the value as a whole word or number.
 pub(super) fn states(text: &str, value: &Value) -> bool {
     match value {
@@ -44,8 +53,21 @@ pub(super) fn states_word(text: &str, word: &str) -> bool {
             .any(|(start, _)| !text[..start].ends_with(in_word) && !text[start + word.len()..].starts_with(in_word))
 }
 
+pub(super) fn states_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| states_word(text, word))
+}
+
+/// The words of a name such as `pageToken` or `order_id`, with spaces between them.
+pub(super) fn words_of(name: &str) -> String {
+    static JOINT: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])([A-Z])|_"));
+    JOINT.replace_all(name, "$1 $2").into_owned()
+}
+
 pub(super) fn states_number(text: &str, number: f64) -> bool {
-    NUMBER.find_iter(text).any(|found| found.as_str().replace(',', "").replace('−', "-").parse() == Ok(number))
+    const SMALL: [&str; 13] =
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+    SMALL.iter().zip(0u8..).any(|(word, value)| f64::from(value) == number && states_word(text, word))
+        || NUMBER.find_iter(text).any(|found| found.as_str().replace(',', "").replace('−', "-").parse() == Ok(number))
 }
 
 /// The first sample value. About a parameter, whatever follows "e.g." is one. Elsewhere the
@@ -57,6 +79,12 @@ pub(super) fn example(text: &str, about_parameter: bool) -> Option<&str> {
         let is_data = value.starts_with(quotes)
             || value.starts_with(char::is_uppercase)
             || value.contains(|c: char| c.is_ascii_digit() || c == '@' || c == '_');
+        let after = &text[found.get(0)?.end()..];
+        if !value.starts_with(quotes)
+            && ONLY_PROSE.is_match(&format!("{value}{}", after.chars().take(12).collect::<String>()))
+        {
+            return None;
+        }
         let announced = about_parameter && found.name("plain").is_some();
         Some(value.trim_matches(quotes)).filter(|value| !value.is_empty() && (is_data || announced))
     })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::meta::{DESCRIPTION_CHARS, NAME_CHARS, PARAMETER_DESCRIPTION_CHARS, RESERVED_NAMES, cut};
-use super::{Descriptor, Finding, Parameter, Rule, constraints, prose};
+use super::{Descriptor, Finding, Parameter, Rule, constraints, prose, schema};
 
 const BROWSER_NAME_CHARS: usize = 128;
 /// Meta asks for few tools and names no number. This one is ours.
@@ -18,6 +18,7 @@ pub fn descriptors(tools: &[Descriptor]) -> Vec<Finding> {
         by_short_name.entry(cut(&tool.name, NAME_CHARS)).or_default().push(index);
     }
 
+    let mut by_description: HashMap<String, &str> = HashMap::new();
     let mut findings = Vec::new();
     for (index, tool) in tools.iter().enumerate() {
         let namesakes = &by_short_name[cut(&tool.name, NAME_CHARS)];
@@ -25,10 +26,21 @@ pub fn descriptors(tools: &[Descriptor]) -> Vec<Finding> {
         let mut faults = Faults::new();
         name(&tool.name, rival, &mut faults);
         description(tool, &mut faults);
-        schema(tool, &mut faults);
+        let first =
+            *by_description.entry(tool.description.trim().trim_end_matches('.').to_lowercase()).or_insert(&tool.name);
+        if first != tool.name && !tool.description.trim().is_empty() {
+            let message = format!(
+                "\"{first}\" has the same description, so only the names tell the assistant which one \
+                 the wearer means. Say in each what sets it apart."
+            );
+            faults.push((Rule::DuplicateDescription, message));
+        }
+        faults.extend(schema::faults(&tool.input_schema));
+        parameters(tool, &mut faults);
         for each in tool.parameters() {
             parameter(tool, &each, &mut faults);
         }
+        non_scalars(tool, &mut faults);
         findings.extend(faults.into_iter().map(|(rule, text)| Finding::new(&tool.name, rule, text)));
     }
     if tools.len() > MAX_TOOLS {
@@ -89,6 +101,11 @@ fn name(name: &str, rival: Option<&Descriptor>, faults: &mut Faults) {
 
 fn description(tool: &Descriptor, faults: &mut Faults) {
     let text = &tool.description;
+    if text.trim().is_empty() {
+        let message = "The tool has no description, so browsers refuse it, and no assistant could tell \
+             when the wearer wants it. Say what it does and when to use it.";
+        faults.push((Rule::DescriptionMissing, message.to_owned()));
+    }
     if let Some(message) = truncation("The description", text, DESCRIPTION_CHARS) {
         faults.push((Rule::DescriptionTruncated, message));
     }
@@ -100,9 +117,25 @@ fn description(tool: &Descriptor, faults: &mut Faults) {
     }
 }
 
-fn schema(tool: &Descriptor, faults: &mut Faults) {
+fn parameters(tool: &Descriptor, faults: &mut Faults) {
     let schema = &tool.input_schema;
-    for name in tool.required().filter(|name| schema["properties"].get(name).is_none()) {
+    let is_described = |each: &Parameter| {
+        [each.description(), each.resolved["description"].as_str().unwrap_or_default()]
+            .iter()
+            .any(|text| !text.trim().is_empty())
+    };
+    let undescribed: Vec<_> =
+        tool.parameters().filter(|each| !is_described(each)).map(|each| format!("\"{}\"", each.name)).collect();
+    if !undescribed.is_empty() {
+        let message = format!(
+            "There is no description of {}, so the assistant has only a name to fill in the wearer's \
+             request by. Say what the value means, and what form it takes.",
+            undescribed.join(", ")
+        );
+        faults.push((Rule::ParameterUndescribed, message));
+    }
+    let indirect = constraints::INDIRECTIONS.iter().find(|key| schema.get(key).is_some());
+    for name in tool.required().filter(|name| schema["properties"].get(name).is_none() && indirect.is_none()) {
         let message = format!(
             "\"{name}\" is required but is not among the properties, so Meta AI cannot supply it \
              and the wearer's request arrives incomplete. Declare it, or take it out of `required`."
@@ -110,15 +143,22 @@ fn schema(tool: &Descriptor, faults: &mut Faults) {
         faults.push((Rule::RequiredUnknown, message));
     }
     let meant_optional = |parameter: &Parameter| {
-        parameter.schema.get("default").is_some() || prose::states_word(parameter.description(), "optional")
+        parameter.schema.get("default").is_some()
+            || prose::states_any(
+                parameter.description(),
+                &["optional", "optionally", "default", "defaults", "omit", "omitted", "filter"],
+            )
+            || prose::states_any(&prose::words_of(parameter.name), &constraints::PAGING)
     };
-    if tool.required().next().is_none() && !tool.parameters().all(|each| meant_optional(&each)) {
+    // To list or to change with any of several parameters is a design, not an oversight.
+    let takes_any = prose::states_any(&prose::words_of(&tool.name), &["filter", "filters", "list", "update", "edit"]);
+    if tool.required().next().is_none() && !takes_any && !tool.parameters().all(|each| meant_optional(&each)) {
         let message = "No parameter is required, so Meta AI may leave out any of them instead of \
              asking the wearer. List those that the tool needs in `required`, or call each one \
              \"optional\" in its description.";
         faults.push((Rule::RequiredMissing, message.to_owned()));
     }
-    if let Some(keyword) = constraints::INDIRECTIONS.iter().find(|key| schema.get(key).is_some()) {
+    if let Some(keyword) = indirect {
         let message = format!(
             "Meta AI never sees what is under the schema's top-level {keyword}, so the wearer's \
              request may arrive in a shape that the tool refuses. Declare every parameter directly \
@@ -153,11 +193,17 @@ fn parameter(tool: &Descriptor, parameter: &Parameter, faults: &mut Faults) {
     if let Some(value) = prose::example(kept, true).filter(|value| !is_choice(value)) {
         faults.push((Rule::ExampleInDescription, example(&subject, value)));
     }
-    if let Some(kind) = parameter.non_scalar_type() {
+}
+
+fn non_scalars(tool: &Descriptor, faults: &mut Faults) {
+    let said = |each: Parameter| Some(format!("\"{}\" is an {}", each.name, each.non_scalar_type()?));
+    let all: Vec<_> = tool.parameters().filter_map(said).collect();
+    if !all.is_empty() {
         let message = format!(
-            "\"{name}\" is an {kind}. Meta AI sees nothing of its inner shape and sends it as a JSON \
-             string, which may reach `execute` unparsed and fail the wearer's request. Use scalar \
-             parameters, or describe the shape in words and accept both forms."
+            "{}. Meta AI sees nothing of such a value's inner shape and sends it as a JSON string, which \
+             may reach `execute` unparsed and fail the wearer's request. Use scalar parameters, or \
+             describe the shape in words and accept both forms.",
+            all.join(", ")
         );
         faults.push((Rule::NonScalarParameter, message));
     }

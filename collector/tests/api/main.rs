@@ -10,6 +10,7 @@ mod calls;
 mod errors;
 mod findings;
 mod grouping;
+mod ignored;
 mod live;
 mod people;
 mod releases;

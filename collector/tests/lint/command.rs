@@ -34,10 +34,43 @@ fn every_form_of_a_tool_list_gives_the_same_report() {
 
 #[test]
 fn warnings_alone_exit_zero() {
-    let (code, out, _) = lint(&json!([{ "name": "a".repeat(58) }]).to_string(), &[]);
+    let (code, out, _) = lint(&json!([{ "name": "a".repeat(58), "description": "Does it." }]).to_string(), &[]);
     assert_eq!(code, 0);
     assert!(out.starts_with("warning[name_shortened]"), "{out}");
     assert!(out.ends_with("1 tool: 0 errors, 1 warning\n"), "{out}");
+}
+
+#[test]
+fn a_schema_is_read_under_the_key_of_any_api_and_no_tools_is_no_pass() {
+    let schema = json!({ "type": "object", "required": ["city"] });
+    let tool = |key: &str| json!({ "name": "t", "description": "Does it.", key: schema });
+    for form in [
+        json!([tool("input_schema")]),
+        json!([tool("parameters")]),
+        json!({ "tools": [{ "type": "function", "function": tool("parameters") }] }),
+        json!({ "tools": [{ "functionDeclarations": [tool("parametersJsonSchema")] }] }),
+        tool("inputSchema"),
+    ] {
+        let (code, out, _) = lint(&form.to_string(), &[]);
+        assert!(code == 1 && out.starts_with("error[required_unknown] t\n"), "{form}: {out}");
+    }
+    let (code, out, _) = lint("[]", &[]);
+    assert!(code == 1 && out.starts_with("error[no_tools]"), "{out}");
+}
+
+#[test]
+fn a_finding_is_accepted_by_rule_and_tool() {
+    let tool = |name| json!({ "name": name, "description": name, "inputSchema": { "properties": { "p": {} }, "required": ["p"] } });
+    let run = |flags: &[&str]| lint(&json!([tool("a"), tool("b")]).to_string(), &[&["--strict"], flags].concat());
+    for (flags, code, tally) in [
+        (["--ignore", "name_shortened"], 1, "2 warnings\n"),
+        (["--ignore", "parameter_undescribed:a"], 1, "1 warning, 1 ignored\n"),
+        (["--ignore", "parameter_undescribed"], 0, "0 warnings, 2 ignored\n"),
+    ] {
+        let (actual, out, _) = run(&flags);
+        assert!(actual == code && out.ends_with(tally), "{flags:?}: {out}");
+    }
+    assert!(run(&["--ignore", "undescribed"]).2.contains("there is no rule"));
 }
 
 #[test]

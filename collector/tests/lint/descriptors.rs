@@ -10,10 +10,11 @@ fn rules(tool: Value) -> Vec<Rule> {
 }
 
 fn named(name: &str) -> Value {
-    json!({ "name": name, "description": "Does it." })
+    json!({ "name": name, "description": format!("Does {name}.") })
 }
 
-fn taking(parameter: Value) -> Value {
+fn taking(mut parameter: Value) -> Value {
+    parameter.as_object_mut().unwrap().entry("description").or_insert("It.".into());
     json!({ "name": "t", "description": "Does it.", "inputSchema": {
         "properties": { "p": parameter }, "required": ["p"],
         "$defs": { "list": { "type": "array" }, "loop": { "$ref": "#/$defs/loop" } },
@@ -36,7 +37,7 @@ fn names_that_browsers_refuse_are_invalid() {
     for name in ["", "add item", "a/b", "café"] {
         assert_eq!(rules(named(name)), [Rule::InvalidName], "{name}");
     }
-    assert_eq!(rules(json!({ "name": 7 })), [Rule::InvalidName]);
+    assert_eq!(rules(json!({ "name": 7, "description": "Does it." })), [Rule::InvalidName]);
     assert!(rules(named(&"a".repeat(129))).contains(&Rule::InvalidName));
     assert!(!rules(named(&"a".repeat(128))).contains(&Rule::InvalidName));
     assert_eq!(rules(named("cart.add-item_2")), []);
@@ -74,14 +75,14 @@ fn descriptions_are_measured_in_characters() {
 fn required_must_name_properties_and_should_name_some() {
     let tool = |description: &str, required: Value| {
         let properties = json!({ "p": { "type": "string", "description": description } });
-        json!({ "name": "t", "inputSchema": { "properties": properties, "required": required } })
+        json!({ "name": "t", "description": "Does it.", "inputSchema": { "properties": properties, "required": required } })
     };
-    assert_eq!(rules(tool("", json!(["p", "q"]))), [Rule::RequiredUnknown]);
-    assert_eq!(rules(tool("", json!([]))), [Rule::RequiredMissing]);
-    assert_eq!(rules(tool("", Value::Null)), [Rule::RequiredMissing]);
-    assert_eq!(rules(tool("", json!(["p"]))), []);
+    assert_eq!(rules(tool("It.", json!(["p", "q"]))), [Rule::RequiredUnknown]);
+    assert_eq!(rules(tool("It.", json!([]))), [Rule::RequiredMissing]);
+    assert_eq!(rules(tool("It.", Value::Null)), [Rule::RequiredMissing]);
+    assert_eq!(rules(tool("It.", json!(["p"]))), []);
     assert_eq!(rules(tool("Optional filter.", Value::Null)), []);
-    assert_eq!(rules(json!({ "name": "t", "inputSchema": { "properties": {} } })), []);
+    assert_eq!(rules(json!({ "name": "t", "description": "Does it.", "inputSchema": { "properties": {} } })), []);
 }
 
 #[test]
@@ -91,15 +92,16 @@ fn a_constraint_is_dropped_unless_the_description_states_all_of_it() {
         (json!({ "enum": ["walk", "bike"] }), "walk or sidewalk biker", "Walk or bike."),
         (json!({ "enum": ["s", "m"] }), &past_the_cut, "s or m"),
         (json!({ "anyOf": [{ "const": 1 }, { "const": 2 }] }), "1 or 22", "1 or 2"),
-        (json!({ "minimum": 1, "maximum": 10 }), "Up to 10", "1-10"),
+        (json!({ "minimum": 1, "maximum": 10 }), "From 1", "1-10"),
         (json!({ "minimum": 1, "maximum": 10 }), "1 to 100", "From 1 to 10."),
         (json!({ "minimum": -90, "maximum": 90 }), "Up to 90", "-90 to 90"),
         (json!({ "minimum": 0.5, "maximum": 1000 }), "5 to 1000", "0.5 to 1,000"),
-        (json!({ "exclusiveMinimum": 0 }), "A count", "A positive count"),
+        (json!({ "exclusiveMinimum": 17 }), "An age", "18 or more"),
         (json!({ "minLength": 1, "maxLength": 80 }), "A title", "At most 80 characters"),
         (json!({ "pattern": "^[A-Z]{3}$" }), "A code", "Matches [A-Z]{3}"),
+        (json!({ "pattern": "^[A-Z]{3}$", "minLength": 3, "maxLength": 3 }), "The airport", "Its IATA code"),
+        (json!({ "minLength": 3, "maxLength": 3 }), "A code", "A three-letter code"),
         (json!({ "format": "date" }), "When", "As YYYY-MM-DD"),
-        (json!({ "default": 5 }), "How many", "5 unless given"),
     ];
     for (mut schema, silent, telling) in cases {
         schema["description"] = silent.into();
@@ -107,6 +109,62 @@ fn a_constraint_is_dropped_unless_the_description_states_all_of_it() {
         schema["description"] = telling.into();
         assert_eq!(rules(taking(schema.clone())), [], "{schema}");
     }
+}
+
+#[test]
+fn what_no_request_would_break_is_not_reported() {
+    for (name, mut schema) in [
+        ("cursor", json!({ "type": "string", "maxLength": 64 })),
+        ("orderId", json!({ "type": "string", "pattern": "^o_[0-9]+$", "minLength": 8 })),
+        ("note", json!({ "type": "string", "minLength": 3, "maxLength": 500 })),
+        ("count", json!({ "type": "integer", "minimum": 1, "default": 5 })),
+        ("page_size", json!({ "type": "integer", "minimum": 0, "maximum": 100 })),
+        ("email", json!({ "type": "string", "format": "email" })),
+    ] {
+        schema["description"] = "It.".into();
+        let schema = json!({ "properties": { name: schema }, "required": [name] });
+        assert_eq!(rules(json!({ "name": "t", "description": "Does it.", "inputSchema": schema })), [], "{name}");
+    }
+}
+
+#[test]
+fn a_missing_or_repeated_description_is_one_finding() {
+    for description in [json!(""), json!(" \n"), Value::Null] {
+        assert_eq!(rules(json!({ "name": "t", "description": description })), [Rule::DescriptionMissing]);
+    }
+    assert_eq!(rules(described(" ")), [Rule::ParameterUndescribed]);
+    let twins =
+        findings(json!([{ "name": "a", "description": "Finds it." }, { "name": "b", "description": "finds it " }]));
+    assert_eq!(
+        twins.iter().map(|each| (&*each.tool, each.rule)).collect::<Vec<_>>(),
+        [("b", Rule::DuplicateDescription)]
+    );
+}
+
+#[test]
+fn a_type_or_a_schema_that_cannot_be_read_is_one_finding() {
+    for parameter in [
+        json!({ "type": "strnig" }),
+        json!({ "type": ["Object", "null"] }),
+        json!({ "type": "string", "items": { "type": "int" } }),
+    ] {
+        assert_eq!(rules(taking(parameter)), [Rule::UnknownType]);
+    }
+    assert_eq!(rules(taking(json!({ "type": "integer", "maximum": "5" }))), [Rule::InvalidSchema]);
+    let with = |schema: Value| rules(json!({ "name": "t", "description": "Does it.", "inputSchema": schema }));
+    assert_eq!(with(json!({ "type": "Object" })), [Rule::UnknownType]);
+    for schema in [
+        json!("{not json"),
+        json!([]),
+        json!({ "type": "string" }),
+        json!({ "city": { "type": "string" } }),
+        json!({ "required": "a" }),
+    ] {
+        assert_eq!(with(schema.clone()), [Rule::InvalidSchema], "{schema}");
+    }
+    let named_type =
+        json!({ "properties": { "type": { "type": "string", "description": "Its kind." } }, "required": ["type"] });
+    assert_eq!(with(named_type.to_string().into()), []);
 }
 
 #[test]
@@ -127,7 +185,7 @@ fn references_hide_a_type_and_may_be_circular() {
     let list = rules(taking(json!({ "$ref": "#/$defs/list" })));
     assert_eq!(list, [Rule::ConstraintDropped, Rule::NonScalarParameter]);
     assert_eq!(rules(taking(json!({ "$ref": "#/$defs/loop" }))), [Rule::ConstraintDropped]);
-    let root = json!({ "name": "t", "inputSchema": { "$ref": "#/$defs/input" } });
+    let root = json!({ "name": "t", "description": "Does it.", "inputSchema": { "$ref": "#/$defs/input" } });
     assert_eq!(rules(root), [Rule::ConstraintDropped]);
 }
 
@@ -136,7 +194,14 @@ fn sample_values_are_told_from_ordinary_prose() {
     for text in ["City, e.g. paris", "An id such as ORD-1", "Like \"Dune\"", "Example: a@b.test"] {
         assert_eq!(rules(described(text)), [Rule::ExampleInDescription], "{text}");
     }
-    for text in ["What they would like to eat", "A place such as a park", "The leg. Eggs too"] {
+    for text in [
+        "What they would like to eat",
+        "A place such as a park",
+        "The leg. Eggs too",
+        "For example, to filter by price",
+        "A code, e.g. 3 letter IATA",
+        "A day, e.g. YYYY-MM-DD",
+    ] {
         assert_eq!(rules(described(text)), [], "{text}");
     }
     let mut tool = described("The order.");

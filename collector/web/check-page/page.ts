@@ -2,14 +2,16 @@
 // It reports through a DevTools binding, and they call the functions of `__toolwatchPage`.
 
 import type { Options, SpanRecord, Watch } from "../../../sdk-wasm/src/types.js";
+import { during, rest } from "./timers";
 
 type Execute = (this: unknown, input: unknown, client?: { signal?: AbortSignal }) => unknown;
 type Tool = { name: string; execute: Execute };
-type Context = { registerTool(tool: Tool, ...rest: unknown[]): unknown };
+type Context = { registerTool(tool: Tool, ...rest: unknown[]): unknown; waitForToolsUntil?(promise: unknown): unknown };
 /** Read by `collector/src/browser/observed.rs`. */
 type Note =
   | { record: SpanRecord }
   | { export: string }
+  | { promised: boolean }
   | { app: { name: string; release: string | undefined } }
   | { settled: { tool: string; after_abort_ms: number } };
 /** The page's one SDK. Every later copy, by tag or in a bundle, hands its calls to this one. */
@@ -28,7 +30,7 @@ function timingAborts(tool: Tool): Tool {
   const run = tool?.execute;
   if (typeof run !== "function") return tool;
   const execute: Execute = function (...args) {
-    const result = run.apply(this, args);
+    const result = during(() => run.apply(this, args));
     args[1]?.signal?.addEventListener("abort", () => {
       const aborted = performance.now();
       const settled = () => note({ settled: { tool: tool.name, after_abort_ms: performance.now() - aborted } });
@@ -42,12 +44,22 @@ function timingAborts(tool: Tool): Tool {
 
 const hasWebMcp = typeof ModelContext !== "undefined";
 if (hasWebMcp) {
-  const { registerTool } = ModelContext.prototype;
-  ModelContext.prototype.registerTool = function (tool, ...rest) {
-    return registerTool.call(this, timingAborts(tool), ...rest);
+  const { registerTool, waitForToolsUntil } = ModelContext.prototype;
+  ModelContext.prototype.registerTool = function (tool, ...more) {
+    return registerTool.call(this, timingAborts(tool), ...more);
+  };
+  // A page that registers late says so through this. Browsers that lack it get it, since the page tests for it.
+  ModelContext.prototype.waitForToolsUntil = function (promise) {
+    const settled = () => note({ promised: false });
+    note({ promised: true });
+    Promise.resolve(promise).then(settled, settled);
+    return waitForToolsUntil?.call(this, promise);
   };
 }
 
+/** A tool that only the SDK sees. Its calls are how an input is validated with no real tool running. */
+const VALIDATOR = "toolwatch.validator";
+let validated: ((verdict: unknown) => void) | undefined;
 let watch: Watch | undefined;
 
 const page = {
@@ -63,8 +75,13 @@ const page = {
       },
       // The first hook to run, so the app's own cannot hide a call from the verdicts.
       beforeSend(record) {
+        if (record.attributes["gen_ai.tool.name"] === VALIDATOR) {
+          if (record.attributes["toolwatch.outcome"]) validated?.(record.attributes["toolwatch.validation"]);
+          return null;
+        }
         note({ record });
         if (record.attributes["toolwatch.outcome"]) queueMicrotask(() => void watch?.flush());
+        return record;
       },
       ...(profile === "chrome" && { deadlineMs: 0 }),
     });
@@ -81,6 +98,31 @@ const page = {
   },
 
   flush: () => watch?.flush(),
+
+  rest,
+
+  validate: ({ schema, input }: { schema: unknown; input: unknown }) =>
+    new Promise((resolve) => {
+      validated = resolve;
+      watch!.wrap({ name: VALIDATOR, inputSchema: schema, execute: (_: unknown) => _ }).execute(input);
+    }),
+
+  /** What a host knows of the page without asking it. The query string may hold secrets. */
+  whereabouts: () => ({ title: document.title.slice(0, 200), path: location.pathname + (/^#!?\/[^?&=]*/.exec(location.hash)?.[0] ?? "") }),
+
+  readStorage: () => ({ origin: location.origin, entries: Object.entries(localStorage) }),
+
+  /** Fills the storage once: what the page removes afterwards stays removed. */
+  fillStorage({ origin, entries }: { origin: string; entries: [string, string][] }): void {
+    if (location.origin !== origin || sessionStorage.getItem("toolwatch:filled")) return;
+    sessionStorage.setItem("toolwatch:filled", "1");
+    for (const [key, value] of entries) localStorage.setItem(key, value);
+  },
+
+  locate: (element: Element) => ({
+    tool: element.closest("form")?.getAttribute("toolname"),
+    element: (element.cloneNode() as Element).outerHTML.replace(/<\/[^<]*$/, ""),
+  }),
 
   describe() {
     const shown = document.body?.innerText.trim() || document.querySelector("img, svg, canvas, video");

@@ -10,7 +10,7 @@ import { createRoot } from "react-dom/client";
 import { z } from "zod";
 import { object, sleep, text } from "./shell.js";
 
-const tool = (toolName, parameters, execute) => ({ toolName, description: "Does it.", parameters, execute });
+const tool = (toolName, parameters, execute) => ({ toolName, description: `Does ${toolName}.`, parameters, execute });
 const none = z.object({});
 const city = z.string().describe("The city.");
 
@@ -21,10 +21,10 @@ const sound = [
 // assistant-ui validates a Zod schema, but not a plain JSON Schema.
 const faulty = [
   tool("goBack", none, () => "went"),
-  tool("hidden_range", z.object({ n: z.number().int().min(1).max(5) }), () => "listed"),
+  tool("hidden_range", z.object({ n: z.number().int().min(1).max(5).describe("How many.") }), () => "listed"),
   tool("takes_anything", object({ city: text("The city.") }), () => "sunny"),
   tool("crashes_without_city", object({ city: text("The city.") }), ({ city }) => city.toUpperCase()),
-  tool("needs_real_array", z.object({ tags: z.array(z.string()) }), ({ tags }) => tags.join()),
+  tool("needs_real_array", z.object({ tags: z.array(z.string()).describe("The tags.") }), ({ tags }) => tags.join()),
   tool("always_crashes", none, ({ basket }) => basket.total),
   tool("ignores_abort", none, () => sleep(1500).then(() => "done")),
 ];

@@ -10,9 +10,9 @@ export const sleep = (ms, signal) =>
   });
 
 export const write = (name, inputSchema, execute, options) =>
-  document.modelContext?.registerTool({ name, description: "Changes something.", inputSchema, execute }, options);
+  document.modelContext?.registerTool({ name, description: `Changes ${name}.`, inputSchema, execute }, options);
 
-export const read = (name, inputSchema, execute, description = "Reads something.") =>
+export const read = (name, inputSchema, execute, description = `Reads ${name}.`) =>
   document.modelContext?.registerTool({ name, description, inputSchema, execute, annotations: { readOnlyHint: true } });
 
 /** Calls `enter(signal)` on the way to /basket, and aborts the signal on the way out. */

@@ -52,25 +52,29 @@ function members(group) {
   return rows.map((row) => row.trim().split(/\s+/)).filter(([id, state]) => id === group && !state.startsWith("Z"));
 }
 
-/** Runs `toolwatch check`, and asserts that no process of its browser outlives it. */
-export async function check(url, args = [], { steps, flags = "", json = true, env, started } = {}) {
-  const script = `#!/bin/sh\necho $$ > "$0.pid"\nexec "${chromiumPath()}" "$@" --no-proxy-server ${flags}\n`;
-  const browser = file("browser", script, { mode: 0o755 });
-  const scenario = steps ? ["--scenario", file("scenario.json", JSON.stringify({ steps }))] : [];
+/** A program that starts Chromium, and leaves its process id beside itself. */
+export const browserScript = (flags = "") =>
+  file("browser", `#!/bin/sh\necho $$ > "$0.pid"\nexec "${chromiumPath()}" "$@" --no-proxy-server ${flags}\n`, { mode: 0o755 });
 
+/** Runs a command, and asserts that no process of its browser outlives it. `env` replaces the environment, and `more` adds to it. */
+export async function runWithBrowser(args, { flags, env, more, started } = {}) {
+  const browser = browserScript(flags);
   const result = await new Promise((resolve) => {
-    const child = execFile(
-      binary,
-      ["check", url, ...args, ...scenario, ...(json ? ["--json"] : [])],
-      { env: env ?? { ...process.env, TOOLWATCH_BROWSER: browser } },
-      (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
-    );
+    const options = { env: env ?? { ...process.env, TOOLWATCH_BROWSER: browser, ...more } };
+    const child = execFile(binary, args, options, (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }));
     started?.(child);
   });
   if (existsSync(`${browser}.pid`)) {
     const group = readFileSync(`${browser}.pid`, "utf8").trim();
     await eventually("the browser to be gone", () => members(group).length === 0, 5);
   }
+  return result;
+}
+
+/** Runs `toolwatch check`. */
+export async function check(url, args = [], { steps, json = true, ...options } = {}) {
+  const scenario = steps ? ["--scenario", file("scenario.json", JSON.stringify({ steps }))] : [];
+  const result = await runWithBrowser(["check", url, ...args, ...scenario, ...(json ? ["--json"] : [])], options);
   if (!json || !result.stdout) return result;
   const report = JSON.parse(result.stdout);
   return { ...result, report, found: report.findings.map(({ tool, rule }) => `${tool} ${rule}`.trim()).sort() };

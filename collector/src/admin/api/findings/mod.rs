@@ -99,6 +99,7 @@ pub(super) fn judge(config: &Config, activity: &Activity, evidence: &Evidence) -
             }
         }
     }
+    ledger.findings.retain(|found| !config.ignores(&found.app, &found.finding));
     Judged { findings: ledger.findings, live }
 }
 
