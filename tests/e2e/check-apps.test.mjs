@@ -150,7 +150,8 @@ describe("check", { concurrency: 2 }, () => {
     const app = await serveApp(t, { source }, { routes: { "/order": slowly } });
     const result = await check(app.url, ["--call", "show"], { steps });
     assertFound(result, 0, []);
-    assert.equal(result.report.tools.find(({ name }) => name === "show").derived_calls, 3);
+    // On a busy machine, the first call is slow enough to be tried with a cancel too.
+    assert.ok(result.report.tools.find(({ name }) => name === "show").derived_calls >= 3);
   });
 
   test("sees through a polyfill that mirrors its tools into the browser", async (t) => {
