@@ -30,8 +30,8 @@ pub struct Finding {
     pub calls: Option<CauseQuery>,
     /// When the fault began, if that is known to be before now.
     pub began: Option<Timestamp>,
-    /// A share that the rule must remember: the usual one for a jump, which a long fault would otherwise move, and the
-    /// highest so far for a burn.
+    /// A figure that the rule must remember: the usual one for a jump or a surge, which a long fault would otherwise
+    /// move, and the highest share so far for a burn.
     pub baseline: Option<f64>,
     /// The errors, releases or destinations that it is about. An error or a release is reported once.
     pub about: Vec<String>,

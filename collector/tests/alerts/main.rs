@@ -13,6 +13,7 @@ mod files;
 mod grafana;
 mod grafana_stand_in;
 mod liveness;
+mod month;
 mod panels;
 mod prometheus;
 mod receiver;

@@ -129,7 +129,7 @@ fn judge_rule(
         }
         Kind::Burn { long, short, .. } => shares::burn(traffic, long, short, threshold, trip),
         Kind::Jump { part, measure } => shares::jump(traffic, part, measure, threshold, trip),
-        Kind::Streak => shares::streak(traffic, threshold),
+        Kind::Streak => shares::streak(traffic, threshold, trip),
         Kind::Relapse => changes::relapse(traffic, threshold, open, reported),
         Kind::NewError => changes::new_error(traffic, threshold, open, reported),
         Kind::ReleaseWorse => changes::release_worse(traffic, threshold, trip, reported),

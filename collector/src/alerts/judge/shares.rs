@@ -15,6 +15,8 @@ const SAMPLING_MARGIN: f64 = 0.2;
 const UNHEALTHY: f64 = 0.03;
 /// A burn that has tripped is over once its long window is under this part of the threshold.
 const BURNT_OUT: f64 = 0.6;
+/// Where sampling hides a streak, this many times the usual number of visits must fail, and at least this many.
+const SURGE: f64 = 10.0;
 /// A streak waits this long, so that a busy tool's outage is announced once, as `tool_down`.
 const STREAK_SETTLES: SignedDuration = SignedDuration::from_secs(15);
 
@@ -152,7 +154,32 @@ pub(super) fn jump(
     untripped(traffic, part, window, &now, usual + threshold.ratio)
 }
 
-pub(super) fn streak(traffic: &Traffic<'_>, threshold: Threshold) -> Verdict {
+/// Sampling can hide every success, but no failure. So a sampled tool is also held against its own usual failures.
+fn surge(traffic: &Traffic<'_>, threshold: Threshold, trip: Option<&Trip>) -> Option<Verdict> {
+    let (window, watched) = (Window::HalfHour, traffic.age(traffic.first_sign()));
+    let weight = sample_weight(traffic, Signal::Failures, Window::Day);
+    if weight <= 1.0 || watched < Window::SixHours.length() {
+        return None;
+    }
+    let now = Reading::of(traffic, [Signal::Failures, Signal::Calls], window, threshold);
+    let earlier = traffic.tally(Signal::Failures, Window::Day).spread.visits.saturating_sub(now.visits);
+    let measured = earlier as f64 * window.length().div_duration_f64(watched);
+    let (visits, usual) = (now.visits as f64, trip.and_then(|trip| trip.finding.baseline).unwrap_or(measured));
+    // More traffic brings more failures too, but then the successes that are sent keep the share low.
+    if now.is_enough(threshold) && visits >= SURGE * usual.max(1.0) && now.count / now.out_of >= SAMPLING_MARGIN {
+        let summary = format!("{visits} visits had a failure in {}, where {usual:.1} is usual", window.spelt());
+        let calls = Some(traffic.calls(Signal::Failures, window));
+        return Some(Verdict::Tripped(Finding { calls, baseline: Some(usual), ..Finding::new(visits, summary) }));
+    }
+    // With no success to wait for, visits that come and do not fail are all the evidence that there can be.
+    let has_eased = visits < SURGE * usual.max(1.0) / 2.0 && traffic.amount(Signal::Registrations, window) > visits;
+    (weight.is_infinite() && has_eased).then_some(Verdict::Healthy)
+}
+
+pub(super) fn streak(traffic: &Traffic<'_>, threshold: Threshold, trip: Option<&Trip>) -> Verdict {
+    if let Some(verdict) = surge(traffic, threshold, trip) {
+        return verdict;
+    }
     let last_success = traffic.last(Signal::Successes);
     // The streak was read a little earlier than the last success may have come.
     let streak = traffic.facts.review.streaks.get(traffic.subject).filter(|streak| Some(streak.first) > last_success);
