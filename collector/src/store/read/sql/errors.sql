@@ -14,8 +14,9 @@ FROM
         row_number() OVER (ORDER BY doubtful, mildness, total DESC, app, tool, id) AS rank
     -- An id of the first fingerprint names every call that it would have given that id.
     FROM (SELECT * REPLACE (if(error_group_v1 != 0 AND error_group_v1 = {error_group:UInt64}, error_group_v1, error_group) AS error_group) FROM ($source_problems))
-    WHERE error_group != 0 AND $searched AND $has_status AND if({error_group:UInt64} = 0, has({outcomes:Array(String)}, toString(outcome)), error_group = {error_group:UInt64})
+    WHERE error_group != 0 AND $searched AND if({error_group:UInt64} = 0, has({outcomes:Array(String)}, toString(outcome)), error_group = {error_group:UInt64})
     GROUP BY app, tool, error_group
+    HAVING $has_status
 )
 ORDER BY row_number() OVER (PARTITION BY app ORDER BY rank), rank
 LIMIT {skip:UInt32}, {limit:UInt32}
