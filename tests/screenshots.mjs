@@ -13,6 +13,8 @@ const { trace_id, session } = (await first("calls?outcome=deadline_missed&until=
 const pages = {
   overview: "/?since=15m",
   tool: `/tool?${new URLSearchParams({ app, tool })}`,
+  goals: "/goals",
+  paths: "/paths",
   errors: "/errors",
   error: `/error?group=${group}`,
   calls: "/calls?limit=20",

@@ -11,6 +11,7 @@ pub mod demo;
 pub mod duration;
 pub mod engine;
 mod eval;
+pub mod goals;
 pub mod grouping;
 pub mod ingest;
 mod junit;

@@ -80,7 +80,7 @@ groups:
     labels:
       rule: collector_down
       severity: critical
-      rank: '15'
+      rank: '16'
       format: 'Collector down: no answer for a minute from %.0f of the collectors (threshold 1)'
   - record: toolwatch:breach:figure
     expr: |-
@@ -96,21 +96,21 @@ groups:
     labels:
       rule: collector_dropping
       severity: critical
-      rank: '16'
+      rank: '17'
       format: 'Collector dropping spans: at least %.0f of the spans lost or turned away in 5m (threshold 1)'
   - record: toolwatch:breach:figure
     expr: count(max_over_time(toolwatch_clickhouse_up[60s]) == 0 and toolwatch_clickhouse_up offset 60s == 0) >= 1
     labels:
       rule: store_unreachable
       severity: warning
-      rank: '17'
+      rank: '18'
       format: 'ClickHouse unreachable: for over a minute, calls have waited on disk at %.0f of the collectors (threshold 1)'
   - record: toolwatch:breach:figure
     expr: max(toolwatch_spool_oldest_age_seconds) >= 120
     labels:
       rule: collector_behind
       severity: warning
-      rank: '18'
+      rank: '19'
       format: 'Collector falling behind: spans have waited %.0f seconds for ClickHouse (threshold 120)'
   - alert: ToolwatchToolDown
     expr: |-
@@ -434,6 +434,29 @@ groups:
       alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
       established: '{{ with printf "toolwatch:incident:details{app=%[1]q, env=%[2]q, tool=%[3]q} or toolwatch:breach:figure{app=%[1]q, env=%[2]q, tool=%[3]q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
       runbook_url: http://127.0.0.1:9464/runbooks#release_worse
+  - alert: ToolwatchGoalDropped
+    expr: |-
+      group by (app, env, tool) (
+        (
+          toolwatch:incident:forwarded{rule="goal_dropped"}
+        )
+        or
+        (
+          toolwatch:breach:figure{rule="goal_dropped"}
+        )
+      )
+    labels:
+      console_url: http://127.0.0.1:9464
+      rule: goal_dropped
+      severity: warning
+    annotations:
+      summary: '{{ with printf "toolwatch_incident_figure{app=%[1]q, env=%[2]q, tool=%[3]q, rule=\"goal_dropped\"} or toolwatch:breach:figure{app=%[1]q, env=%[2]q, tool=%[3]q, rule=\"goal_dropped\"}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ or .Labels.summary (printf .Labels.format .Value) }}{{ end }}{{ else }}Goal dropped{{ end }}'
+      leading: '{{ with printf "toolwatch:incident:details{app=%[1]q, env=%[2]q, tool=%[3]q} or toolwatch:breach:figure{app=%[1]q, env=%[2]q, tool=%[3]q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ if or (index .Labels "release") (index .Labels "error_type") }}release {{ or (index .Labels "release") "not set" }}, error type {{ or (index .Labels "error_type") "not set" }}{{ end }}{{ end }}{{ end }}'
+      runbook_path: /runbooks#goal_dropped
+      calls_path: '{{ with printf "toolwatch:incident:details{app=%[1]q, env=%[2]q, tool=%[3]q} or toolwatch:breach:figure{app=%[1]q, env=%[2]q, tool=%[3]q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ with (index .Labels "calls_path") }}{{ . }}{{ else }}/calls?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}&since=1h{{ end }}{{ end }}{{ end }}'
+      alerts_path: /alerts?app={{ index $labels "app" | urlquery }}&environment={{ index $labels "env" | urlquery }}&tool={{ index $labels "tool" | urlquery }}
+      established: '{{ with printf "toolwatch:incident:details{app=%[1]q, env=%[2]q, tool=%[3]q} or toolwatch:breach:figure{app=%[1]q, env=%[2]q, tool=%[3]q}" $labels.app $labels.env $labels.tool | query | sortByLabel "rank" }}{{ with first . }}{{ (index .Labels "established") }}{{ end }}{{ end }}'
+      runbook_url: http://127.0.0.1:9464/runbooks#goal_dropped
   - alert: ToolwatchAppSilent
     expr: |-
       group by (app, env, tool) (

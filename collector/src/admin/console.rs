@@ -25,6 +25,8 @@ const PAGES: &[&str] = &[
     "/errors",
     "/find",
     "/findings",
+    "/goals",
+    "/paths",
     "/releases",
     "/runbooks",
     "/session",

@@ -42,6 +42,8 @@ const TOOLS: &[(&str, &str)] = &[
     ("get_session", "The spans of one visit, oldest first."),
     ("list_incidents", "Open and past incidents."),
     ("list_budgets", "The share of each tool's error budget that is left, by default over 30 days."),
+    ("list_goals", "How often visits complete each goal, by release, and the calls at which the others stopped."),
+    ("list_paths", "The commonest sequences of tools in a visit."),
 ];
 /// A model has less room than a page has.
 const DEFAULT_LIMIT: u64 = 20;

@@ -13,8 +13,10 @@ use super::file::{self, Saved};
 use super::incident::Incident;
 use super::judge::FailingDestination;
 use super::ledger::Ledger;
-use crate::config::{AlertSettings, Destination};
+use crate::config::{AlertSettings, Destination, Goal};
+use crate::goals::Progress;
 use crate::metrics::Known;
+use crate::rules::Subject;
 use crate::store::Store;
 
 const WRITE_TIMEOUT: Duration = Duration::from_secs(8);
@@ -37,6 +39,9 @@ pub(super) struct Standing {
 pub(super) struct Desk {
     pub(super) settings: AlertSettings,
     pub(super) destinations: Vec<Destination>,
+    pub(super) goals: Vec<Goal>,
+    /// How they stood at the last reading.
+    pub(super) progress: watch::Sender<BTreeMap<Subject, Vec<Progress>>>,
     pub(super) console: Url,
     pub(super) store: Store,
     pub(super) started: Instant,
@@ -54,6 +59,7 @@ impl Desk {
         file: PathBuf,
         settings: AlertSettings,
         destinations: Vec<Destination>,
+        goals: Vec<Goal>,
         known: BTreeMap<String, Known>,
         console: Url,
         store: Store,
@@ -64,6 +70,8 @@ impl Desk {
         Ok(Self {
             settings,
             destinations,
+            goals,
+            progress: watch::Sender::default(),
             console,
             store,
             started: Instant::now(),

@@ -78,6 +78,14 @@ pub(super) fn families(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) 
         }
     });
 
+    let help = "The completed share of the visits that began the goal in the last hour that can be judged.";
+    let completion = gauge("goal_completion_ratio", help, &["app", "env", "goal"])?;
+    for (Subject { app, environment, .. }, goals) in desk.progress.borrow().iter() {
+        for (goal, rate) in goals.iter().filter_map(|it| Some((&it.goal, it.rate?))) {
+            completion.with_label_values(&[app, environment, goal]).set(rate);
+        }
+    }
+
     let standing = desk.standing.borrow();
     let failing =
         gauge("alert_destination_failing", "1 while the destination's last message has failed.", &["destination"])?;

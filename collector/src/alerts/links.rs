@@ -66,6 +66,13 @@ pub(super) fn calls(incident: &Incident) -> Option<String> {
     (incident.subject.level() != Level::Collector).then(|| traffic("calls", incident, &filters))
 }
 
+/// The Goals page, from a day before a goal fell.
+pub(super) fn goals(incident: &Incident) -> Option<String> {
+    let trip = incident.trip(Rule::GoalDropped)?;
+    let since = to_the_second(trip.finding.began.unwrap_or(trip.since) - SignedDuration::from_hours(24));
+    Some(path("goals", &[&names(&incident.subject)[..], &[("since", &since)]].concat()))
+}
+
 pub(super) fn tool(incident: &Incident) -> Option<String> {
     (incident.subject.level() == Level::Tool).then(|| traffic("tool", incident, &[]))
 }

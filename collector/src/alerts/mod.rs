@@ -71,7 +71,15 @@ impl Alerts {
         shutdown: &CancellationToken,
     ) -> anyhow::Result<(Self, JoinSet<()>)> {
         let (file, destinations) = (config.data_dir.join("alerts.json"), config.destinations()?);
-        let desk = Arc::new(Desk::open(file, config.alerts.clone(), destinations, config.known(), console, store)?);
+        let desk = Arc::new(Desk::open(
+            file,
+            config.alerts.clone(),
+            destinations,
+            config.goals.clone(),
+            config.known(),
+            console,
+            store,
+        )?);
         let (deliveries, mut tasks) = (gauges::delivery_counter()?, JoinSet::new());
         for destination in &desk.destinations {
             tracing::info!(destination = destination.name, "alerts go there");

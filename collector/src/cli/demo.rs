@@ -91,6 +91,7 @@ fn apart_from_the_world(config: Config) -> anyhow::Result<Config> {
         engine: config.engine,
         retention: config.retention,
         past_alerts: true,
+        goals: demo::goals()?,
         ..Config::default()
     })
 }

@@ -4,6 +4,7 @@ mod alerts;
 mod apps;
 mod destinations;
 mod file;
+mod goals;
 mod listeners;
 mod secret;
 mod sections;
@@ -23,6 +24,7 @@ pub use alerts::AlertSettings;
 pub use apps::{App, DEFAULT_DEADLINE_DEVICES};
 pub use destinations::{Destination, DestinationSettings, SLACK_WEBHOOK_NAME, Service};
 pub use file::read_text;
+pub use goals::Goal;
 pub use listeners::{AdminAuth, listener_url};
 pub use secret::Secret;
 pub use sections::{ClickHouse, Limits, SpoolSettings, Telemetry};
@@ -78,6 +80,9 @@ pub struct Config {
     /// The findings that the console and the API leave out, by app.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub ignore_findings: BTreeMap<String, Vec<lint::Ignored>>,
+    /// What agents should get done.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goals: Vec<Goal>,
     /// Alert thresholds and mutes.
     pub alerts: AlertSettings,
     /// Where alerts are sent, besides `slack_webhook`.
@@ -110,6 +115,7 @@ impl Default for Config {
             telemetry: Telemetry::default(),
             apps: BTreeMap::new(),
             ignore_findings: BTreeMap::new(),
+            goals: Vec::new(),
             alerts: AlertSettings::default(),
             destinations: Vec::new(),
             tokens: Vec::new(),
@@ -152,6 +158,7 @@ impl Config {
     /// Refuses settings that cannot work.
     pub fn validate(&self) -> anyhow::Result<()> {
         apps::validate(&self.apps)?;
+        goals::validate(&self.goals, &Vec::from_iter(self.apps.keys().map(String::as_str)))?;
         self.clickhouse.connection()?;
         self.retention.applied_to(store::Periods::DEFAULT)?;
         for (key, value, least, most) in [

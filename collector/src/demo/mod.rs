@@ -42,3 +42,8 @@ pub(crate) fn start(
     })?;
     Ok(())
 }
+
+/// The simulated fleet's goals.
+pub fn goals() -> anyhow::Result<Vec<crate::config::Goal>> {
+    Ok(scenario::Scenario::load()?.goals)
+}

@@ -3,12 +3,14 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::config::Goal;
 use crate::model::Outcome;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Scenario {
     pub(super) apps: Vec<App>,
+    pub(super) goals: Vec<Goal>,
 }
 
 #[derive(Deserialize)]

@@ -165,7 +165,9 @@ impl<'a> Visit<'a> {
             call.attributes.push(KeyValue::new("toolwatch.result.size", self.rng.i64(40..900)));
         }
         if self.weight > 1 {
-            call.attributes.push(KeyValue::new("toolwatch.sample_weight", f64::from(self.weight)));
+            let weight = f64::from(self.weight);
+            call.attributes
+                .extend(["toolwatch.sample_weight", "toolwatch.visit_weight"].map(|key| KeyValue::new(key, weight)));
         }
         if let Some(fault) = fault {
             self.describe(fault, tool, &mut call);

@@ -48,6 +48,8 @@ pub enum Measured {
     HandledRate,
     AbandonedRate,
     FailedRegistrationRate,
+    EmptyRate,
+    Reach,
     P50Ms,
     P95Ms,
 }
@@ -62,7 +64,7 @@ pub enum Shift {
 }
 
 impl Measured {
-    /// A rate's part and whole. A latency has none.
+    /// A rate's part and whole. A latency has none, and nor has the reach, which is a share of visits.
     pub fn signals(self) -> Option<(Signal, Signal)> {
         let part = match self {
             Self::FailureRate => Signal::Failures,
@@ -71,8 +73,9 @@ impl Measured {
             Self::StaleRate => Signal::Stale,
             Self::HandledRate => Signal::Handled,
             Self::AbandonedRate => Signal::Abandoned,
+            Self::EmptyRate => Signal::Empty,
             Self::FailedRegistrationRate => return Some((Signal::FailedRegistrations, Signal::Registrations)),
-            Self::P50Ms | Self::P95Ms => return None,
+            Self::Reach | Self::P50Ms | Self::P95Ms => return None,
         };
         Some((part, Signal::Calls))
     }
@@ -87,6 +90,8 @@ impl Measured {
             Self::HandledRate => "handled results",
             Self::AbandonedRate => "abandoned calls",
             Self::FailedRegistrationRate => "failed registrations",
+            Self::EmptyRate => "empty results",
+            Self::Reach => "the share of visits that call it",
             Self::P50Ms => "the median duration",
             Self::P95Ms => "the p95 duration",
         }
@@ -96,6 +101,9 @@ impl Measured {
     pub fn of(self, tool: &ToolFigures) -> Option<f64> {
         match self.signals() {
             Some((part, whole)) => Some(amount(tool, part) / tool.counts.get(&whole)?.amount),
+            None if self == Self::Reach => {
+                (tool.of_visits.visits > 0.0).then(|| tool.reached.visits / tool.of_visits.visits)
+            }
             None => tool.percentiles[usize::from(self == Self::P95Ms)],
         }
     }
@@ -105,7 +113,7 @@ fn amount(tool: &ToolFigures, signal: Signal) -> f64 {
     tool.counts.get(&signal).map_or(0.0, |count| count.amount)
 }
 
-/// The measures of each tool that the new release has.
+/// The measures of each tool. One that the new release has not shown has only its reach.
 pub fn compare(old: &ReleaseFigures, new: &ReleaseFigures) -> BTreeMap<String, Vec<Measure>> {
     let whole_app = pooled(old);
     let measures = |(name, after): (&String, &ToolFigures)| {
@@ -116,11 +124,29 @@ pub fn compare(old: &ReleaseFigures, new: &ReleaseFigures) -> BTreeMap<String, V
         (name.clone(), Vec::from_iter(Measured::iter().filter_map(measure)))
     };
     let mut tools: BTreeMap<_, _> = new.iter().map(measures).collect();
+    let unreached = unreached(new);
+    for (name, before) in old.iter().filter(|(name, _)| !new.contains_key(*name)) {
+        tools.insert(name.clone(), Vec::from_iter(reach(before, &unreached)));
+    }
     let tests = tools.values().flatten().filter(|measure| measure.before + measure.after > 0.0).count();
     for measure in tools.values_mut().flatten() {
         measure.change = measure.change.filter(|_| measure.p_value < FALSE_MARKS / tests as f64);
     }
     tools
+}
+
+/// The figures of a tool that none of a release's visits called.
+pub fn unreached(release: &ReleaseFigures) -> ToolFigures {
+    ToolFigures {
+        of_visits: release.values().next().map(|tool| tool.of_visits).unwrap_or_default(),
+        ..ToolFigures::default()
+    }
+}
+
+/// Which way a share of good things moved, if that is beyond chance. Either it or the rest must have moved enough.
+pub(crate) fn shift_of_share(old: Rate, new: Rate) -> Option<Shift> {
+    let (before, after) = (old.hits / old.calls, new.hits / new.calls);
+    shift(after, before).or_else(|| shift(1.0 - before, 1.0 - after)).filter(|_| p_value(old, new) < FALSE_MARKS)
 }
 
 /// All of a release's tools as one.
@@ -135,8 +161,8 @@ fn pooled(release: &ReleaseFigures) -> ToolFigures {
 }
 
 fn measure_new_tool(measured: Measured, whole_app: &ToolFigures, tool: &ToolFigures) -> Option<Measure> {
-    // Tools differ by nature in how long they take, and in how often they decline.
-    measured.signals().filter(|_| measured != Measured::HandledRate)?;
+    // Tools differ by nature in how long they take, and in how often they decline or find nothing.
+    measured.signals().filter(|_| !matches!(measured, Measured::HandledRate | Measured::EmptyRate))?;
     let mut found = measure(measured, whole_app, tool)?;
     found.change = found.change.filter(|shift| *shift == Shift::Worse && found.after >= BROKEN_FROM_THE_START);
     Some(found)
@@ -144,12 +170,33 @@ fn measure_new_tool(measured: Measured, whole_app: &ToolFigures, tool: &ToolFigu
 
 /// The measure, with the shift that it shows if that proves significant.
 fn measure(measured: Measured, old: &ToolFigures, new: &ToolFigures) -> Option<Measure> {
+    match measured {
+        Measured::Reach => return reach(old, new),
+        // The release that brings in a newer SDK would seem to have brought the empty results too.
+        Measured::EmptyRate if new.has_language && !old.has_language && amount(old, Signal::Empty) == 0.0 => {
+            return None;
+        }
+        _ => {}
+    }
     let Some((part, whole)) = measured.signals() else { return latency(measured, old, new) };
     let (a, b) = (evidence(old, part, whole)?, evidence(new, part, whole)?);
     let (before, after) = (measured.of(old).unwrap_or_default(), measured.of(new)?);
     let without_loops = shift(a.hits / a.calls, b.hits / b.calls);
     let change = shift(before, after).filter(|shift| Some(*shift) == without_loops);
     Some(Measure { measure: measured, before, after, p_value: p_value(a, b), change })
+}
+
+fn reach(old: &ToolFigures, new: &ToolFigures) -> Option<Measure> {
+    let (before, after) = (Measured::Reach.of(old)?, Measured::Reach.of(new)?);
+    let rate = |&ToolFigures { reached, of_visits, .. }: &ToolFigures| Rate {
+        hits: reached.visits,
+        squared_hits: reached.squared,
+        calls: of_visits.visits,
+        squared_calls: of_visits.squared,
+    };
+    let has_enough = [old, new].iter().all(|tool| tool.of_visits.visits >= MIN_VISITS.into());
+    let change = shift(after, before).filter(|_| has_enough);
+    Some(Measure { measure: Measured::Reach, before, after, p_value: p_value(rate(old), rate(new)), change })
 }
 
 fn shift(before: f64, after: f64) -> Option<Shift> {

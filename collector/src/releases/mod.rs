@@ -4,5 +4,7 @@ mod compare;
 mod lineage;
 mod significance;
 
-pub use compare::{Measure, Measured, Shift, compare};
+pub(crate) use compare::shift_of_share;
+pub use compare::{Measure, Measured, Shift, compare, unreached};
 pub use lineage::replaced_by;
+pub(crate) use significance::{Rate, p_value};

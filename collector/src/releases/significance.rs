@@ -2,15 +2,15 @@
 
 /// `hits` of `calls`, as sums of sample weights and of their squares.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rate {
-    pub(super) hits: f64,
-    pub(super) squared_hits: f64,
-    pub(super) calls: f64,
-    pub(super) squared_calls: f64,
+pub(crate) struct Rate {
+    pub(crate) hits: f64,
+    pub(crate) squared_hits: f64,
+    pub(crate) calls: f64,
+    pub(crate) squared_calls: f64,
 }
 
 impl Rate {
-    pub(super) fn evenly_sampled(hits: f64, calls: f64, weight: f64) -> Self {
+    pub(crate) fn evenly_sampled(hits: f64, calls: f64, weight: f64) -> Self {
         Self { hits, squared_hits: hits * weight, calls, squared_calls: calls * weight }
     }
 
@@ -25,7 +25,7 @@ impl Rate {
 }
 
 /// The two-sided p-value of Fisher's exact test, which also holds for a handful of calls.
-pub(super) fn p_value(a: Rate, b: Rate) -> f64 {
+pub(crate) fn p_value(a: Rate, b: Rate) -> f64 {
     let pooled = (a.hits + b.hits) / (a.calls + b.calls);
     let ((observed, calls_a), (hits_b, calls_b)) = (a.evidence(pooled), b.evidence(pooled));
     let hits = (observed + hits_b).min(calls_a + calls_b);

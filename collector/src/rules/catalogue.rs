@@ -28,6 +28,7 @@ pub enum Rule {
     ErrorRegressed,
     NewError,
     ReleaseWorse,
+    GoalDropped,
     AppSilent,
     CollectorDown,
     CollectorDropping,
@@ -55,6 +56,8 @@ pub enum Kind {
     NewError,
     /// A young release does worse than the one that it replaced.
     ReleaseWorse,
+    /// A smaller share of visits complete a goal than did before.
+    GoalDropped,
     /// An app that was busy sends no calls.
     Silence,
     /// Requests are turned away for their key, origin, app or rate.
@@ -188,6 +191,7 @@ impl Rule {
             Self::ErrorRegressed => ("Error regressed", Warning, 1, 0.0, Kind::Relapse),
             Self::NewError => ("New error", Warning, 5, 0.0, Kind::NewError),
             Self::ReleaseWorse => ("Worse release", Warning, 5, 0.0, Kind::ReleaseWorse),
+            Self::GoalDropped => ("Goal dropped", Warning, 10, 0.3, Kind::GoalDropped),
             Self::AppSilent => ("App silent", Warning, 500, 0.0, Kind::Silence),
             Self::CollectorDown => ("Collector down", Critical, 1, 0.0, Kind::Collector(Fault::Down)),
             Self::CollectorDropping => ("Collector dropping spans", Critical, 1, 0.0, Kind::Collector(Fault::Dropping)),
@@ -207,7 +211,7 @@ impl Kind {
     /// What it fires for.
     pub fn level(self) -> Level {
         match self {
-            Self::Silence | Self::Refusals => Level::App,
+            Self::GoalDropped | Self::Silence | Self::Refusals => Level::App,
             Self::Collector(_) => Level::Collector,
             _ => Level::Tool,
         }
@@ -219,7 +223,7 @@ impl Kind {
             Self::Share { window, .. } | Self::Burn { short: window, .. } => window,
             Self::Jump { .. } | Self::Refusals | Self::Collector(_) => Window::TenMinutes,
             Self::Relapse | Self::NewError | Self::ReleaseWorse | Self::Silence => Window::Hour,
-            Self::Streak => Window::SixHours,
+            Self::Streak | Self::GoalDropped => Window::SixHours,
         }
     }
 }

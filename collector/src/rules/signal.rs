@@ -33,6 +33,8 @@ pub enum Signal {
     Handled,
     /// The outcome `abandoned`.
     Abandoned,
+    /// Calls that ended `ok` with a result that held nothing.
+    Empty,
     /// Every registration.
     Registrations,
     /// Registrations that the host took.

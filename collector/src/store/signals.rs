@@ -16,6 +16,7 @@ fn condition(signal: Signal) -> &'static str {
         Signal::Stale => "result = 'stale'",
         Signal::Handled => "result = 'handled'",
         Signal::Abandoned => "result = 'abandoned'",
+        Signal::Empty => "result = 'ok' AND result_empty",
         Signal::Registrations => "result IN ('registered', 'refused')",
         Signal::Registered => "result = 'registered'",
         Signal::FailedRegistrations => "result = 'refused'",

@@ -10,6 +10,8 @@ mod changes;
 mod collectors;
 mod destinations;
 mod files;
+mod goal_month;
+mod goals;
 mod grafana;
 mod grafana_stand_in;
 mod liveness;

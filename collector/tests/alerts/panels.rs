@@ -240,6 +240,11 @@ fn every_panel_works_on_the_demos_data() {
     }
     assert!((0.0001..0.5).contains(&total(&results["Failure rate"], "rate")));
 
+    let fleet = dashboards().into_iter().find(|dashboard| dashboard["uid"] == "toolwatch-fleet").unwrap();
+    let goals = list(&fleet["panels"]).iter().find(|panel| panel["title"] == "Goals").unwrap();
+    let rate = eventually("the goal's rate", || value(goals["targets"][0]["expr"].as_str().unwrap()));
+    assert!((0.05..0.95).contains(&rate), "{rate}");
+
     let health = dashboards().into_iter().find(|dashboard| dashboard["uid"] == "toolwatch-collector").unwrap();
     for panel in list(&health["panels"]) {
         for target in list(&panel["targets"]) {

@@ -9,6 +9,7 @@ mod budgets;
 mod calls;
 mod errors;
 mod findings;
+mod goals;
 mod grouping;
 mod ignored;
 mod live;

@@ -12,6 +12,9 @@ import { binary, startCollector } from "../../e2e/support/collector.mjs";
 import { eventually, freePort, launch, scratch } from "../../e2e/support/process.mjs";
 
 const TARGET_MS = 300;
+/** These pages follow whole visits through the raw rows. */
+const TARGETS_MS = { Goals: 1000, Paths: 1000, "Errors by visits ended": 1000 };
+const GOAL = '[[goals]]\napp = "shop"\nname = "job"\nstart = ["tool_0"]\ndone = ["tool_3"]';
 const DAYS = 29;
 const DAY_MS = 86_400_000;
 const RANGES = { "1h": 1, "24h": 24, "7d": 168, "30d": 720 };
@@ -42,7 +45,7 @@ async function median(work) {
 }
 
 await eventually("the engine", () => sql("SELECT 1"), 600);
-const collector = await startCollector({ args: ["--clickhouse-url", `http://toolwatch:${password}@127.0.0.1:${port}/default`] });
+const collector = await startCollector({ config: GOAL, args: ["--clickhouse-url", `http://toolwatch:${password}@127.0.0.1:${port}/default`] });
 
 const now = Date.now();
 for (let day = 0; day < DAYS; day++) {
@@ -60,6 +63,9 @@ const pages = {
   Tool: (since) => [`tool?${tool}&${since}`, `series?${tool}&${since}`, `errors?${tool}&limit=5&${since}`],
   Errors: (since) => [`errors?${since}`],
   Error: (since) => [`errors/${error.group}?app=${error.app}&${since}`],
+  "Errors by visits ended": (since) => [`errors?sort=visits_ended&${since}`],
+  Goals: (since) => [`goals?${since}`],
+  Paths: (since) => [`paths?${since}`],
   Calls: (since) => [`calls?${since}`],
   "Calls, no match": (since) => [`calls?outcome=stale&validation=coerced&${since}`],
   Trace: () => [`traces/${call.trace_id}`],
@@ -83,9 +89,9 @@ const [calls, records] = await Promise.all(["calls", "spans"].map((table) => sql
 console.log(`\n${calls} calls and ${records} other records over ${DAYS} days; ${cpus().length} x ${cpus()[0].model}; load ${loadavg()[0]}`);
 console.log(`Median of ${values.runs} runs, in milliseconds:`);
 console.table(results);
-const slow = Object.keys(pages).filter((page) => Math.max(...Object.values(results[page])) >= TARGET_MS);
+const slow = Object.keys(pages).filter((page) => Math.max(...Object.values(results[page])) >= (TARGETS_MS[page] ?? TARGET_MS));
 console.log(`Overview / peer over 30 days: ${(results.Overview["30d"] / results["Peer: raw scan"]["30d"]).toFixed(2)}`);
-console.log(slow.length > 0 ? `Over ${TARGET_MS} ms: ${slow.join("; ")}` : `Every page is under ${TARGET_MS} ms.`);
+console.log(slow.length > 0 ? `Over their target: ${slow.join("; ")}` : "Every page is under its target.");
 await collector.stop();
 await engine.stop();
 process.exitCode = slow.length > 0 ? 1 : 0;

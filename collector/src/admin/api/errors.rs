@@ -13,7 +13,9 @@ use super::filters::Filtered;
 use super::params::{GroupId, Limit, List, OutcomeList};
 use super::stack::{Resolved, Resolver};
 use crate::admin::state::State;
+use crate::goals::{Next, next_after, visits_ended};
 use crate::model::{ErrorStatus, Outcome};
+use crate::store::read::steps::Coverage;
 use crate::store::read::{AffectedUser, Bounded, Call, CallFilter, ErrorFilter, ErrorGroup, Scope, StatusChange};
 
 const RECENT_CALLS: usize = 10;
@@ -48,9 +50,18 @@ pub(super) struct ListParams {
     limit: Limit<50, 1000>,
     /// Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls.
     q: Option<String>,
+    /// `visits_ended` puts first the errors that were most often a visit's last call.
+    sort: Option<ErrorOrder>,
     /// The `next` of the page before, which was asked for with the same filters.
     #[schemars(with = "Option<String>")]
     cursor: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ErrorOrder {
+    Calls,
+    VisitsEnded,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,7 +85,11 @@ pub(super) async fn list(
         outcomes.extend(Outcome::iter().filter(|outcome| !matches!(outcome, Outcome::Cancelled | Outcome::Abandoned)));
     }
     let (text, skip) = (params.q.unwrap_or_default().trim().to_owned(), params.cursor.unwrap_or_default());
-    let filter = ErrorFilter { outcomes, statuses: params.status.0, group: 0, text, skip };
+    let ended = match params.sort {
+        Some(ErrorOrder::VisitsEnded) => Some(visits_ended(&state.store, &scope).await?),
+        Some(ErrorOrder::Calls) | None => None,
+    };
+    let filter = ErrorFilter { ended, outcomes, statuses: params.status.0, group: 0, text, skip };
     let Bounded { items: errors, truncated } = state.store.error_groups(&scope, &filter, params.limit.0).await?;
     let next = truncated.then(|| (skip as usize + errors.len()).to_string());
     Ok(Json(ErrorList { errors, truncated, next, steps: Steps::of(&scope) }))
@@ -102,6 +117,9 @@ pub(super) struct ErrorDetail {
     /// Of the newest among `calls`.
     #[serde(flatten)]
     pub(super) context: Context,
+    /// What agents did after it, in visits.
+    next: Next,
+    next_coverage: Coverage,
     /// The ten latest.
     pub(super) calls: Vec<Call>,
     /// The hundred with most of its stored calls in the range.
@@ -142,6 +160,8 @@ pub(super) async fn detail(
         let resolved = resolver.resolve(&call.app, &call.release, text).await?;
         stack = Some(Stack { release: call.release.clone(), text: text.clone(), resolved });
     }
+    let of_tool = Scope { until: scope.until, ..narrowed.clone() };
+    let (next, next_coverage) = next_after(&state.store, &of_tool, error_group).await?;
     let mut context = Context::default();
     if let Some(newest) = calls.first()
         && let Some(span) = state.store.span_of(newest).await?
@@ -157,6 +177,8 @@ pub(super) async fn detail(
         steps: Steps::of(&scope),
         stack,
         context,
+        next,
+        next_coverage,
         calls,
         affected_users: users.items,
         affected_users_truncated: users.truncated,

@@ -14,6 +14,7 @@ mod errors;
 mod filters;
 mod find;
 mod findings;
+mod goals;
 mod incidents;
 mod openapi;
 mod overview;
@@ -81,6 +82,8 @@ fn routes() -> ApiRouter<State> {
             "/budgets",
             get_with(budgets::list, named("list_budgets", "The error budget that each tool has left")),
         )
+        .api_route("/goals", get_with(goals::list, named("list_goals", "How often each goal is completed")))
+        .api_route("/paths", get_with(goals::paths, named("list_paths", "The commonest sequences of tools")))
         .api_route("/releases", get_with(releases::list, named("list_releases", "Each against what it replaced")))
         .api_route("/sourcemaps", get_with(source_maps::list, named("list_source_maps", "A release's source maps")))
         .api_route("/sourcemaps", put_with(source_maps::upload, named("put_source_map", "Upload a source map")))

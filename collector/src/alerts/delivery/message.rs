@@ -147,6 +147,7 @@ impl Message {
         let (first, subject, is_alarm) = (self.first(), self.subject(), self.event.is_alarm());
         let since = self.incidents.iter().map(|incident| incident.since).min().unwrap_or(first.since);
         let paths = [
+            ("Goals", links::goals(first)),
             ("Calls", links::calls(first)),
             ("Tool", links::tool(first)),
             ("Alerts", Some(links::alerts(&subject, since))),

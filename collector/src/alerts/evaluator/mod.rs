@@ -5,6 +5,7 @@
 //! - While nothing arrives, a pass asks ClickHouse nothing beyond the heartbeat.
 
 mod causes;
+mod goals;
 mod liveness;
 mod peers;
 mod reader;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::goals::Goals;
 use crate::alerts::desk::Desk;
 use crate::alerts::judge::{NEW_FOR, NewError, Review, is_new, regressions, removed_tools};
 use crate::releases::replaced_by;
@@ -21,6 +22,7 @@ const RELEASES_PER_APP: usize = 5;
 /// What need not be asked again.
 #[derive(Default)]
 pub(super) struct Memory {
+    pub(super) goals: Goals,
     old_errors: BTreeSet<(Subject, u64)>,
     /// What each young release replaced. An old one replaced nothing that matters.
     replaced: BTreeMap<ReleaseId, Option<ReleaseId>>,
@@ -67,6 +69,8 @@ pub(super) async fn review(desk: &Desk, memory: &mut Memory, has_statuses: bool,
             |id: &ReleaseId| presence.iter().any(|row| row.release == id.release && row.subject.app == id.app);
         memory.replaced.retain(|id, _| is_in_use(id));
     }
+    memory.goals.update(desk, now).await;
+    review.goals = memory.goals.progress.clone();
     Ok(review)
 }
 

@@ -9,7 +9,7 @@ use super::shares::{hidden_successes, sample_weight};
 use crate::alerts::incident::{Incident, Trip};
 use crate::alerts::verdict::{Ending, Finding, Verdict};
 use crate::alerts::words::{counted, one_line};
-use crate::releases::{Measure, Measured, Shift, compare};
+use crate::releases::{Measure, Measured, Shift, compare, unreached};
 use crate::rules::{Rule, Signal, Threshold, Window};
 use crate::store::alerting::{CauseQuery, ErrorHistory};
 use crate::store::read::{Relapse, ReleaseFigures, ToolFigures};
@@ -22,6 +22,8 @@ const FALSELY_NEW: f64 = 0.002;
 const FALSELY_NEW_AT_FIRST: f64 = 0.05;
 /// An error has stopped once it has stayed away for this many of its usual gaps.
 const QUIET_GAPS: f64 = 5.0;
+/// It takes this many of a release's latest visits to show that they reach a tool again.
+const TELLING_VISITS: f64 = 20.0;
 
 /// Whether an error is new to its tool, and not just to a collector that has not been watching for long enough.
 ///
@@ -163,21 +165,26 @@ pub fn regressions(
     let mut found = Vec::new();
     for (tool, measures) in compare(old, new) {
         for measure in measures.into_iter().filter(|measure| measure.change == Some(Shift::Worse)) {
+            let found_in = |measure, calls, visits| {
+                let (release, previous) = (release.to_owned(), previous.to_owned());
+                (tool.clone(), Regression { release, since, previous, measure, calls, visits })
+            };
+            if measure.measure == Measured::Reach {
+                let (lately, all) = (lately.get(&tool).cloned().unwrap_or_else(|| unreached(lately)), unreached(new));
+                let now = Measured::Reach.of(&lately).filter(|_| lately.of_visits.visits >= TELLING_VISITS);
+                let lost = (measure.before - measure.after) * all.of_visits.visits;
+                if is_worth_a_message(&measure, now.map_or(measure.after, |now| now.max(measure.after))) {
+                    found.push(found_in(measure, lost, lost as u64));
+                }
+                continue;
+            }
             let now = lately.get(&tool).and_then(|figures| measure.measure.of(figures));
             let signal = measure.measure.signals().map_or(Signal::Calls, |(part, _)| part);
             if let Some(count) = new.get(&tool).and_then(|figures| figures.counts.get(&signal))
                 && is_worth_a_message(&measure, at_best(&measure, old.get(&tool), &new[&tool]))
                 && now.is_some_and(|now| is_worth_a_message(&measure, now))
             {
-                let regression = Regression {
-                    release: release.to_owned(),
-                    since,
-                    previous: previous.to_owned(),
-                    measure,
-                    calls: count.timely,
-                    visits: count.spread.visits,
-                };
-                found.push((tool.clone(), regression));
+                found.push(found_in(measure, count.timely, count.spread.visits));
             }
         }
     }
@@ -193,12 +200,13 @@ fn at_best(measure: &Measure, old: Option<&ToolFigures>, new: &ToolFigures) -> f
     measure.after * calls.amount / (calls.amount + hidden_successes(weight, calls.amount / weight))
 }
 
-/// A figure must have doubled, and by enough for a user to notice. Abandoned calls never alert.
+/// A figure must have doubled, or the reach halved, and by enough for a user to notice. Abandoned calls never alert.
 fn is_worth_a_message(measure: &Measure, figure: f64) -> bool {
     let least_rise = match measure.measure {
         Measured::AbandonedRate => return false,
         Measured::P50Ms | Measured::P95Ms => 500.0,
-        Measured::HandledRate => 0.1,
+        Measured::Reach => return figure <= measure.before / 2.0 && figure <= measure.before - 0.05,
+        Measured::HandledRate | Measured::EmptyRate => 0.1,
         _ => 0.02,
     };
     figure >= 2.0 * measure.before && figure >= measure.before + least_rise
@@ -227,6 +235,7 @@ pub(super) fn release_worse(
     let Measure { measure, before, after, .. } = worst.measure;
     let (signal, scale, decimals, unit) = match measure.signals() {
         Some((part, _)) => (part, 100.0, 1, "%"),
+        None if measure == Measured::Reach => (Signal::Calls, 100.0, 1, "%"),
         None => (Signal::Timed, 1.0, 0, " ms"),
     };
     let [before, figure] = [before, after].map(|value| value * scale);

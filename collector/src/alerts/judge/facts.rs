@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use crate::goals::Progress;
 use crate::releases::Measure;
 use crate::rules::{Level, Signal, Spread, Subject, Tally, Window};
 use crate::store::alerting::{CauseQuery, Streak, Tallies};
@@ -43,6 +44,8 @@ pub struct Review {
     pub relapses: BTreeMap<Subject, Vec<Relapse>>,
     /// What young releases that are in use do worse than those they replaced.
     pub regressions: BTreeMap<Subject, Vec<Regression>>,
+    /// How each app's goals stand in each environment.
+    pub goals: BTreeMap<Subject, Vec<Progress>>,
     /// The tools that the release in use no longer has.
     pub removed: BTreeSet<Subject>,
     /// The calls an hour that are usual at this time. It is read only while an app is quiet.
@@ -91,7 +94,8 @@ pub struct Refusal {
 impl Facts<'_> {
     /// Every tool and app that there is something to say about.
     pub(super) fn subjects(&self) -> BTreeSet<Subject> {
-        let tools = BTreeSet::from_iter(self.recent.keys().chain(self.review.tallies.keys()));
+        let tools =
+            BTreeSet::from_iter(self.recent.keys().chain(self.review.tallies.keys()).chain(self.review.goals.keys()));
         let refused = self.refusals.iter().map(|refusal| Subject { app: refusal.app.clone(), ..Subject::default() });
         let all = tools.into_iter().flat_map(|tool| [tool.without_tool(), tool.clone()]).chain(refused);
         all.filter(|subject| subject.level() != Level::Collector).collect()

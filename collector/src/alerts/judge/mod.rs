@@ -3,6 +3,7 @@
 mod apps;
 mod changes;
 mod facts;
+mod goals;
 mod health;
 mod removal;
 mod shares;
@@ -133,6 +134,7 @@ fn judge_rule(
         Kind::Relapse => changes::relapse(traffic, threshold, open, reported),
         Kind::NewError => changes::new_error(traffic, threshold, open, reported),
         Kind::ReleaseWorse => changes::release_worse(traffic, threshold, trip, reported),
+        Kind::GoalDropped => goals::goal_dropped(traffic, threshold, trip),
         Kind::Silence => apps::silence(traffic, threshold),
         Kind::Refusals => apps::app_refusals(traffic, threshold),
         Kind::Collector(_) => Verdict::Unknown,

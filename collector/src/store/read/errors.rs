@@ -30,6 +30,8 @@ pub struct ErrorFilter {
     pub group: u64,
     /// Text that a stored call of the group has in its tool's name or its error, in any case.
     pub text: String,
+    /// To rank by: each app and group that ended visits, with their number, most first.
+    pub ended: Option<Vec<(String, u64, u64)>>,
     /// How many of the first groups to leave out.
     pub skip: u32,
 }
@@ -57,6 +59,8 @@ pub struct ErrorGroup {
     pub users: u64,
     #[serde(flatten)]
     pub standing: Standing,
+    /// The visits whose last call it was. Null unless the list is sorted by this.
+    pub visits_ended: Option<u64>,
     /// Calls in each step of the range.
     pub trend: Vec<u64>,
     #[schemars(with = "String")]
@@ -90,6 +94,7 @@ struct Found {
     until: Timestamp,
     by_second: HashMap<i64, f64>,
     rank: u64,
+    ended: u64,
 }
 
 #[derive(Deserialize)]
@@ -128,6 +133,7 @@ impl Store {
             .param("outcomes", names(&filter.outcomes))
             .param("error_group", filter.group)
             .param("text", &filter.text)
+            .param("ended", filter.ended.as_deref().unwrap_or_default())
             .param("skip", filter.skip);
         let Bounded { items: mut found, truncated } = first_rows::<Found>(query, limit).await?;
         if found.is_empty() {
@@ -144,8 +150,11 @@ impl Store {
             self.error_reach(scope, &groups),
             self.standings(&scope.app, &groups),
         )?;
-        let items =
+        let mut items: Vec<ErrorGroup> =
             found.into_iter().map(|row| assemble(row, scope, &history, &messages, &reach, &standings)).collect();
+        if filter.ended.is_none() {
+            items.iter_mut().for_each(|group| group.visits_ended = None);
+        }
         Ok(Bounded { items, truncated })
     }
 
@@ -197,5 +206,6 @@ fn assemble(
         outcome: row.last_outcome,
         error_type: row.last_type,
         calls: row.total,
+        visits_ended: Some(row.ended),
     }
 }

@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::bounded::{Bounded, first_rows, rows};
+use super::reach::VisitCount;
+use super::release_id::ReleaseId;
 use super::scope::{Scope, nanos};
 use crate::rules::{Signal, Spread};
 use crate::store::signals::with_signals;
@@ -14,7 +16,7 @@ use crate::store::{Error, Store};
 const RELEASES_PER_APP: usize = 1000;
 const RELEASES_IN_ALL: usize = 10_000;
 /// The signals that every rollup can tell apart.
-const SIGNALS: [Signal; 9] = [
+const SIGNALS: [Signal; 10] = [
     Signal::Calls,
     Signal::Failures,
     Signal::ValidationFailures,
@@ -22,18 +24,10 @@ const SIGNALS: [Signal; 9] = [
     Signal::Stale,
     Signal::Handled,
     Signal::Abandoned,
+    Signal::Empty,
     Signal::Registrations,
     Signal::FailedRegistrations,
 ];
-
-/// A release of an app in one environment.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[allow(missing_docs, reason = "the names are their own description")]
-pub struct ReleaseId {
-    pub app: String,
-    pub environment: String,
-    pub release: String,
-}
 
 /// A release that has registered a tool or had a call in an environment.
 #[derive(Debug, Clone, Deserialize)]
@@ -74,6 +68,12 @@ pub struct ToolFigures {
     pub buckets: Vec<f64>,
     /// The slowest call of each of the ten slowest visits, in milliseconds, slowest first.
     pub slowest_ms: Vec<f64>,
+    /// The release's settled visits that called this tool.
+    pub reached: VisitCount,
+    /// Those that called any.
+    pub of_visits: VisitCount,
+    /// Whether any call named a language. The SDK began to send that when it began to tell empty results.
+    pub has_language: bool,
 }
 
 /// A release's tools, by name.
@@ -94,6 +94,7 @@ struct CountRow {
     signal: u8,
     total: f64,
     total_squared: f64,
+    has_language: bool,
 }
 
 #[derive(Deserialize)]
@@ -154,23 +155,26 @@ impl Store {
     ) -> Result<BTreeMap<ReleaseId, ReleaseFigures>, Error> {
         const CHOSEN: &str = "app IN {apps:Array(String)} AND has(arrayZip({apps:Array(String)}, \
             {environments:Array(String)}, {names:Array(String)}), (toString(app), toString(environment), toString(release)))";
-        let query = |sql: &str| {
+        let choose = |sql: &str, releases: &[&ReleaseId]| {
             self.scoped(&with_signals(&sql.replace("$chosen", CHOSEN), SIGNALS), scope)
                 .param("apps", Vec::from_iter(releases.iter().map(|id| &id.app)))
                 .param("environments", Vec::from_iter(releases.iter().map(|id| &id.environment)))
                 .param("names", Vec::from_iter(releases.iter().map(|id| &id.release)))
         };
-        let (counts, latencies, spreads) = tokio::try_join!(
+        let query = |sql: &str| choose(sql, releases);
+        let (counts, latencies, spreads, reach) = tokio::try_join!(
             rows::<Keyed<CountRow>>(query(include_str!("sql/release_counts.sql"))),
             rows::<Keyed<LatencyRow>>(query(include_str!("sql/release_latency.sql"))),
             rows::<Keyed<SpreadRow>>(query(include_str!("sql/release_spreads.sql"))),
+            self.reach(releases, choose),
         )?;
 
         let mut all = BTreeMap::<ReleaseId, ReleaseFigures>::new();
         for Keyed { id, tool, value } in counts {
             let count = Count { amount: value.total, squared: value.total_squared, ..Count::default() };
-            let counts = &mut all.entry(id).or_default().entry(tool).or_default().counts;
-            counts.extend(Signal::from_repr(value.signal).map(|signal| (signal, count)));
+            let figures = all.entry(id).or_default().entry(tool).or_default();
+            figures.has_language |= value.has_language;
+            figures.counts.extend(Signal::from_repr(value.signal).map(|signal| (signal, count)));
         }
         for Keyed { id, tool, value } in latencies {
             let figures = all.entry(id).or_default().entry(tool).or_default();
@@ -185,6 +189,12 @@ impl Store {
             }
             if signal == Some(Signal::Calls) {
                 figures.slowest_ms = value.slowest_ms;
+            }
+        }
+        for (id, visits) in reach {
+            for (tool, figures) in all.get_mut(&id).into_iter().flatten() {
+                [figures.reached, figures.of_visits] =
+                    [tool, ""].map(|name| visits.get(name).copied().unwrap_or_default());
             }
         }
         Ok(all)

@@ -33,6 +33,8 @@ pub enum Only {
     IsError,
     /// Its result held more than text.
     NonText,
+    /// It ended `ok`, and its result held nothing.
+    Empty,
     /// It names no environment.
     NoEnvironment,
     /// It names no release.
@@ -57,6 +59,7 @@ impl Only {
             Self::NearDeadline => "NOT frozen AND deadline_ms > 0 AND duration_ns / 1e6 > 0.8 * deadline_ms",
             Self::IsError => "result_is_error",
             Self::NonText => "result_non_text",
+            Self::Empty => "outcome = 'ok' AND result_empty",
             Self::NoEnvironment => "environment = ''",
             Self::NoRelease => "release = ''",
             Self::NoLanguage => "language = ''",

@@ -25,6 +25,7 @@ CREATE TABLE IF NOT EXISTS signals{local} {on_cluster}
     bad_input Bool,
     frozen Bool,
     near_deadline Bool,
+    result_empty Bool,
     -- Late spans are in the rows of a day only.
     late Bool,
     amount SimpleAggregateFunction(sum, Float64),
@@ -45,7 +46,7 @@ ENGINE = {replicated}AggregatingMergeTree
 -- Marks speak for a partition, so each of the two views has partitions of its own.
 PARTITION BY toYYYYMM(start) * 10 + (result IN ('registered', 'refused'))
 PRIMARY KEY (step, start, app)
-ORDER BY (step, start, app, environment, tool, release, result, error_group, spends_budget, bad_input, frozen, near_deadline, late)
+ORDER BY (step, start, app, environment, tool, release, result, error_group, spends_budget, bad_input, frozen, near_deadline, result_empty, late)
 SETTINGS index_granularity = 512, {durable};
 
 ALTER TABLE signals{local} {on_cluster} MODIFY SETTING ttl_only_drop_parts = 0;
@@ -54,7 +55,7 @@ CREATE MATERIALIZED VIEW IF NOT EXISTS signals_from_calls_view {on_cluster} TO {
 SELECT
     step, toDateTime(intDiv(tick * 10, step) * step, 'UTC') AS start,
     app, environment, tool, if(step = 86400, version, '') AS release,
-    result, error_group, spends_budget, bad_input, frozen, near_deadline, late,
+    result, error_group, spends_budget, bad_input, frozen, near_deadline, result_empty, late,
     amount, sent, sample_rates, first_arrival, last_arrival, visits, by_slot,
     if(step = 86400, slowest, mapFilter((slot, ms) -> false, slowest)) AS slowest_ms_by_slot, latest, marks
 FROM
@@ -62,10 +63,10 @@ FROM
     WITH
         toUnixTimestamp64Milli(time) + toInt64(intDiv(duration_ns, 1000000)) + 1000 * if(extra = '', 0, JSONExtractInt(extra, 'delay')) AS arrival,
         if(session = '' OR device = 'server' OR environment = 'synthetic', cityHash64(trace_id, span_id), cityHash64(session)) AS visit,
-        outcome != 'ok' OR bad_input OR near_deadline AS notable
+        outcome != 'ok' OR bad_input OR near_deadline OR result_empty AS notable
     SELECT
         intDiv(arrival, 10000) AS tick,
-        app, environment, tool, release AS version, toString(outcome) AS result, error_group, spends_budget, frozen, late,
+        app, environment, tool, release AS version, toString(outcome) AS result, error_group, spends_budget, frozen, result_empty, late,
         validation = 'failed' AS bad_input,
         NOT frozen AND deadline_ms > 0 AND duration_ns > deadline_ms * 800000 AS near_deadline,
         sum(weight) AS amount,
@@ -81,7 +82,7 @@ FROM
         map(writer, batch) AS marks
     FROM {database}.calls{local}
     WHERE NOT mended
-    GROUP BY tick, app, environment, tool, version, result, error_group, spends_budget, frozen, late, bad_input, near_deadline, writer, batch
+    GROUP BY tick, app, environment, tool, version, result, error_group, spends_budget, frozen, result_empty, late, bad_input, near_deadline, writer, batch
 )
 ARRAY JOIN [10, 300, 86400] AS step, [notable_visits, notable_visits, all_visits] AS visits
 WHERE step = 86400 OR NOT late;

@@ -12,8 +12,13 @@ ALTER TABLE calls{local} {on_cluster}
     ADD COLUMN IF NOT EXISTS language LowCardinality(String) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS client LowCardinality(String) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS result_empty Bool CODEC(ZSTD(1)),
+    -- How many visits this call's visit stands for. 0 if sampling may have taken some of its calls.
+    ADD COLUMN IF NOT EXISTS visit_weight Float32 DEFAULT least(1000, greatest(0, ifNotFinite(toFloat32OrDefault(other_attributes['toolwatch.visit_weight'], toFloat32(1)), 1))) CODEC(ZSTD(1)),
     -- The group that release 0.1.0 gives this error. 0 in that release's own rows, where it is `error_group`.
     ADD COLUMN IF NOT EXISTS error_group_v1 UInt64 CODEC(ZSTD(1)),
+    -- For one visit in 32, a copy of what goals and paths read. A long range is estimated from this column alone.
+    ADD COLUMN IF NOT EXISTS drawn Array(Tuple(DateTime64(9, 'UTC'), String, String, String, String, String, String, String, String, Bool, Float32, Float32, UInt64, UInt64))
+        MATERIALIZED arrayResize([(time, environment, release, toString(device), language, client, tool, session, toString(outcome), result_empty, weight, visit_weight, error_group, error_group_v1)], if(session = '', cityHash64(toUnixTimestamp64Nano(time)), cityHash64(session)) % 32 = 0) CODEC(ZSTD(1)),
     ADD INDEX IF NOT EXISTS by_batch batch TYPE minmax GRANULARITY 1;
 
 ALTER TABLE spans{local} {on_cluster}

@@ -1,5 +1,5 @@
 // Calls, errors and stacks, as several pages show them.
-import type { Attributes, Call, ErrorGroup, Frame, Original } from "./api";
+import type { Attributes, Call, ErrorGroup, Frame, Original, Stack } from "./api";
 import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
 import { compact, count, duration, NONE, words } from "./format";
@@ -42,7 +42,7 @@ export function callTable(calls: Call[]): HTMLElement {
 }
 
 export function errorTitle(error: ErrorGroup): string {
-  return errorText(error.outcome, error.error_type, error.message) || words(error.outcome);
+  return errorText(error.outcome, error.error_type, error.title) || words(error.outcome);
 }
 
 export const callsOf = ({ app, tool, group }: ErrorGroup): Query => ({ app, tool, error_group: group });
@@ -51,7 +51,7 @@ export const callsOf = ({ app, tool, group }: ErrorGroup): Query => ({ app, tool
 export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
   const summary = (error: ErrorGroup) => [
     link("/error", { app: error.app, group: error.group }, h("strong", "clip", errorTitle(error))),
-    h("small", "", facts(error.status !== "open" && statusBadge(error.status), h("code", "", error.tool), error.app)),
+    h("small", "", facts(error.status !== "open" && statusBadge(error.status), h("code", "", error.tool), error.app, error.cause && `caused by ${error.cause.slice(0, 80)}`)),
   ];
   return table(
     errors,
@@ -62,6 +62,7 @@ export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
       { name: "Calls", kind: "number", cell: (error) => figure(error.calls, { ...callsOf(error), outcome }) },
       { name: "Visits", kind: "number", cell: (error) => count(error.visits) },
       errors.some(({ users }) => users > 0) && { name: "Users", kind: "number", cell: (error) => count(error.users) },
+      errors.some((error) => error.visits_ended !== null) && { name: "Visits ended", kind: "number", hint: "Visits whose last call had this error", cell: (error) => count(error.visits_ended ?? 0) },
       { name: "First release", cell: (error) => shortName(error.first_release) },
       { name: "Last release", cell: (error) => shortName(error.last_release) },
       { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },
@@ -81,7 +82,7 @@ function frameView(frame: Frame, open: boolean): HTMLElement {
   return h("details", { class: "frame", open }, h("summary", "", heading), h("pre", "source", lines));
 }
 
-export function stackView(text: string, frames: Frame[], app: string, release: string): Child {
+export function stackView(text: string, { frames, mapped_releases }: Pick<Stack, "frames" | "mapped_releases">, app: string, release: string): Child {
   if (frames.length === 0) return h("pre", "", text);
   const first = frames.find((frame) => frame.original);
   const hint = release
@@ -90,6 +91,7 @@ export function stackView(text: string, frames: Frame[], app: string, release: s
   return [
     h("div", "frames", frames.map((frame) => frameView(frame, frame === first))),
     !first && note(hint, h("code", "", "toolwatch sourcemaps upload"), "."),
+    mapped_releases.length > 0 && note("These releases have maps, and the name must match exactly: ", mapped_releases.map((name, index) => [index > 0 && ", ", h("code", "", name)]), "."),
     h("details", "more", h("summary", "", "As the device sent it"), h("pre", "", text)),
   ];
 }

@@ -6,7 +6,9 @@ import { CALL_FILTERS, callsPage } from "./pages/calls";
 import { errorPage, errorsPage } from "./pages/errors";
 import { findPage } from "./pages/find";
 import { findingsPage } from "./pages/findings";
+import { goalsPage } from "./pages/goals";
 import { overviewPage } from "./pages/overview";
+import { pathsPage } from "./pages/paths";
 import { releasesPage } from "./pages/releases";
 import { runbooksPage } from "./pages/runbooks";
 import { sessionPage } from "./pages/session";
@@ -29,6 +31,8 @@ export interface Route {
 export const ROUTES: Record<string, Route> = {
   "/": { load: overviewPage, filters: {}, section: { name: "Overview", key: "o" } },
   "/tool": { load: toolPage, filters: { without: ["app"] }, under: "/" },
+  "/goals": { load: goalsPage, filters: {}, section: { name: "Goals", key: "g" } },
+  "/paths": { load: pathsPage, filters: { own: ["tool"] }, section: { name: "Paths", key: "p" } },
   "/errors": { load: errorsPage, filters: { own: ["status", "outcome", "q", "tool"] }, section: { name: "Errors", key: "e" } },
   "/error": { load: errorPage, filters: { without: ["app"] }, under: "/errors" },
   "/calls": { load: callsPage, filters: { own: CALL_FILTERS }, section: { name: "Calls", key: "c" } },

@@ -33,6 +33,13 @@ panels:
     style: stat
     size: [4, 4]
     sql: SELECT uniqIf(session, spends_budget AND session != '') AS sessions FROM calls WHERE $where
+  - title: Goals
+    description: The completed share of the visits that began each goal in the last hour that can be judged. Empty until the config has a goal.
+    style: lines
+    size: [24, 6]
+    unit: percentunit
+    promql:
+      "{{app}} / {{goal}} {{env}}": max by (app, env, goal) (toolwatch_goal_completion_ratio)
   - title: Tools
     style: table
     size: [24, 10]

@@ -12,7 +12,7 @@ FROM
         time, environment, tool, release AS version, toFloat64(weight) AS share, session, device, trace_id, span_id, duration_ns, extra,
         if(error_type = '' AND bad_input, validation_keyword, toString(error_type)) AS type,
         if(error_message = '' AND bad_input, concat('input fails "', validation_keyword, '" at ', validation_pointer), error_message) AS message,
-        toString(outcome) AS result, spends_budget, validation = 'failed' AS bad_input, frozen, error_group,
+        toString(outcome) AS result, spends_budget, validation = 'failed' AS bad_input, frozen, result_empty, error_group,
         NOT frozen AND deadline_ms > 0 AND duration_ns > deadline_ms * 800000 AS near_deadline
     FROM calls
     WHERE NOT {registrations:Bool} AND app = {app:String} AND tool IN {tools:Array(String)} AND NOT late
@@ -22,7 +22,7 @@ FROM
 
     SELECT
         time, environment, tool, release, 1., session, device, trace_id, span_id, duration_ns, extra,
-        other_attributes['error.type'], other_attributes['exception.message'], 'refused', false, false, false, 0, false
+        other_attributes['error.type'], other_attributes['exception.message'], 'refused', false, false, false, false, 0, false
     FROM spans
     WHERE {registrations:Bool} AND app = {app:String} AND tool IN {tools:Array(String)} AND NOT late
         AND time > toDateTime({from:Int64} - 1800) AND record = 'register' AND other_attributes['toolwatch.registration'] = 'failed'

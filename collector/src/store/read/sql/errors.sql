@@ -11,7 +11,8 @@ FROM
         sumMap(map(intDiv(toInt64(hour), {step:UInt32}) * {step:UInt32}, toFloat64(calls))) AS by_second,
         $doubtful AS doubtful,
         multiIf(last_outcome IN ('thrown', 'returned_error', 'deadline_missed'), 0, last_outcome = 'handled', 2, 1) AS mildness,
-        row_number() OVER (ORDER BY doubtful, mildness, total DESC, app, tool, id) AS rank
+        arrayFirst(it -> it.1 = app AND it.2 = error_group, {ended:Array(Tuple(String, UInt64, UInt64))}).3 AS ended,
+        row_number() OVER (ORDER BY doubtful, ended DESC, mildness, total DESC, app, tool, id) AS rank
     -- An id of the first fingerprint names every call that it would have given that id.
     FROM (SELECT * REPLACE (if(error_group_v1 != 0 AND error_group_v1 = {error_group:UInt64}, error_group_v1, error_group) AS error_group) FROM ($source_problems))
     WHERE error_group != 0 AND $searched AND if({error_group:UInt64} = 0, has({outcomes:Array(String)}, toString(outcome)), error_group = {error_group:UInt64})

@@ -1,14 +1,14 @@
 -- Rows like those of calls_hourly, for exactly the range: whole days, whole hours, then the rest.
 SELECT
     hour, app, environment, tool, release, device, language, client, outcome, validation, spends_budget, calls,
-    latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, home_calls,
+    latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, empty_calls, home_calls,
     away_calls, longest_deadline_ms, first_seen, last_seen
 FROM calls_daily
 WHERE $filters AND $tool AND hour >= {days_from:Int64} AND hour < {days_to:Int64}
 UNION ALL
 SELECT
     hour, app, environment, tool, release, device, language, client, outcome, validation, spends_budget, calls,
-    latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, home_calls,
+    latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, empty_calls, home_calls,
     away_calls, longest_deadline_ms, first_seen, last_seen
 FROM calls_hourly
 WHERE $filters AND $tool AND $whole_hours AND (hour < {days_from:Int64} OR hour >= {days_to:Int64})
@@ -22,6 +22,7 @@ SELECT
     sum(weight * weight) AS squared_weights,
     sumIf(weight, result_is_error) AS is_error_calls,
     sumIf(weight, result_non_text) AS non_text_calls,
+    sumIf(weight, result_empty) AS empty_calls,
     sumIf(weight, registered_path != '' AND path = registered_path) AS home_calls,
     sumIf(weight, registered_path != '' AND path != '' AND path != registered_path) AS away_calls,
     max(deadline_ms) AS longest_deadline_ms,

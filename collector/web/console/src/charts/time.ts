@@ -17,7 +17,7 @@ function stepsOf({ points, step_seconds }: Series): Steps {
 }
 
 /** A time axis whose slots lead to the calls within them. */
-function axis({ start, seconds, slots }: Steps, filter: Query, rows: (slot: number) => Child) {
+export function axis({ start, seconds, slots }: Steps, filter: Query, rows: (slot: number) => Child) {
   const at = (slot: number) => start + slot * seconds * 1000;
   // The first and the last slot hold only their part of the range.
   const edge = (slot: number) => (slot === 0 ? RANGE.since : slot === slots ? RANGE.until : new Date(at(slot)).toISOString());

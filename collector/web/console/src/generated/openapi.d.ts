@@ -375,6 +375,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/goals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How often each goal is completed */
+        get: operations["list_goals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The commonest sequences of tools */
+        get: operations["list_paths"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/releases": {
         parameters: {
             query?: never;
@@ -1152,7 +1186,7 @@ export interface components {
          * @description A rule, most serious first. Its snake-case name is a config key, a label and a runbook's anchor.
          * @enum {string}
          */
-        Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "error_regressed" | "new_error" | "release_worse" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
+        Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "error_regressed" | "new_error" | "release_worse" | "goal_dropped" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
         IncidentList: {
             /** @description Those that were open at some time in the range: the open ones, then the others, newest first. */
             incidents: components["schemas"]["Incident"][];
@@ -1440,6 +1474,11 @@ export interface components {
             status_by: string | null;
             /** @description The first release that brought a `regressed` error back, if its app has releases. */
             regressed_in: string | null;
+            /**
+             * Format: uint64
+             * @description The visits whose last call it was. Null unless the list is sorted by this.
+             */
+            visits_ended: number | null;
             /** @description Calls in each step of the range. */
             trend: number[];
             first_seen: string;
@@ -1476,6 +1515,9 @@ export interface components {
             causes: components["schemas"]["Cause"][];
             /** @description Uncaught errors of the page during the call. The call need not have caused them. */
             page_errors: components["schemas"]["PageError"][];
+            /** @description What agents did after it, in visits. */
+            next: components["schemas"]["Next"];
+            next_coverage: components["schemas"]["Coverage"];
             /** @description The ten latest. */
             calls: components["schemas"]["Call"][];
             /** @description The hundred with most of its stored calls in the range. */
@@ -1493,6 +1535,47 @@ export interface components {
             frames: components["schemas"]["Frame"][];
             /** @description If there are frames and their release has no maps: the app's latest ten releases that do. */
             mapped_releases: string[];
+        };
+        /** @description Visits by what followed their first call with an error. Each counts once, under the first that holds. */
+        Next: {
+            /**
+             * Format: uint64
+             * @description A later call of the tool was `ok`.
+             */
+            recovered: number;
+            /**
+             * Format: uint64
+             * @description The tool was called again, with no success.
+             */
+            retried: number;
+            /**
+             * Format: uint64
+             * @description Only other tools were called.
+             */
+            other_tool: number;
+            /**
+             * Format: uint64
+             * @description No call followed.
+             */
+            gave_up: number;
+        };
+        /** @description What figures about visits rest on. */
+        Coverage: {
+            /**
+             * Format: uint64
+             * @description Over 1 if the range held too many calls: the figures are then estimated from one visit in this many.
+             */
+            one_visit_in: number;
+            /**
+             * Format: uint64
+             * @description Calls that are left out because they have no session.
+             */
+            calls_without_session: number;
+            /**
+             * Format: uint64
+             * @description Visits that are left out because sampling may have taken calls from them, or they have over 10,000.
+             */
+            visits_left_out: number;
         };
         /** @description Someone who had an error. */
         AffectedUser: {
@@ -1560,6 +1643,227 @@ export interface components {
              */
             remaining: number;
         };
+        GoalList: {
+            /** @description By app, and then in the order of the config. */
+            goals: components["schemas"]["Goal"][];
+        };
+        /** @description How one goal went. */
+        Goal: {
+            app: string;
+            name: string;
+            /** @description The tools that begin a try; empty for any. */
+            start: string[];
+            /** @description The tools that complete it. */
+            done: string[];
+            /** Format: uint64 */
+            within_seconds: number;
+            /**
+             * Format: uint64
+             * @description All tries, the open ones among them.
+             */
+            started: number;
+            /**
+             * Format: uint64
+             * @description Those that were completed and are not open.
+             */
+            completed: number;
+            /**
+             * Format: uint64
+             * @description Those that began less than `within` ago, done or not.
+             */
+            open: number;
+            /**
+             * Format: double
+             * @description The completed share of those that are not open; null if there are none.
+             */
+            rate: number | null;
+            /** Format: int64 */
+            step_seconds: number;
+            /** @description By the time at which tries began. */
+            points: components["schemas"]["GoalPoint"][];
+            /** @description The 20 with the most tries, newest first. */
+            releases: components["schemas"]["GoalRelease"][];
+            /** @description This and the next two are by a try's first call, commonest first. */
+            devices: components["schemas"]["GoalPart"][];
+            clients: components["schemas"]["GoalPart"][];
+            languages: components["schemas"]["GoalPart"][];
+            /** @description The last call of each try that failed, commonest first. */
+            stopped_at: components["schemas"]["Stop"][];
+            /** @description Whether a list was cut. */
+            truncated: boolean;
+            /**
+             * Format: uint64
+             * @description Over 1 if the range held too many calls: the figures are then estimated from one visit in this many.
+             */
+            one_visit_in: number;
+            /**
+             * Format: uint64
+             * @description Calls that are left out because they have no session.
+             */
+            calls_without_session: number;
+            /**
+             * Format: uint64
+             * @description Visits that are left out because sampling may have taken calls from them, or they have over 10,000.
+             */
+            visits_left_out: number;
+        };
+        /** @description How a set of tries went. */
+        GoalPoint: {
+            time: string;
+            /**
+             * Format: uint64
+             * @description All tries, the open ones among them.
+             */
+            started: number;
+            /**
+             * Format: uint64
+             * @description Those that were completed and are not open.
+             */
+            completed: number;
+            /**
+             * Format: uint64
+             * @description Those that began less than `within` ago, done or not.
+             */
+            open: number;
+            /**
+             * Format: double
+             * @description The completed share of those that are not open; null if there are none.
+             */
+            rate: number | null;
+        };
+        /** @description How a set of tries went. */
+        GoalRelease: {
+            release: string;
+            /**
+             * Format: uint64
+             * @description All tries, the open ones among them.
+             */
+            started: number;
+            /**
+             * Format: uint64
+             * @description Those that were completed and are not open.
+             */
+            completed: number;
+            /**
+             * Format: uint64
+             * @description Those that began less than `within` ago, done or not.
+             */
+            open: number;
+            /**
+             * Format: double
+             * @description The completed share of those that are not open; null if there are none.
+             */
+            rate: number | null;
+            /** @description What it replaced, in the environment where it has the most tries. */
+            previous: string | null;
+            /** @description Null when the difference from `previous` is small or within chance, or that has no tries in the range. */
+            change: components["schemas"]["Shift"] | null;
+        };
+        /**
+         * @description Which way a figure moved.
+         * @enum {string}
+         */
+        Shift: "worse" | "better";
+        /** @description How a set of tries went. */
+        GoalPart: {
+            /** @description Empty for the calls that gave none. */
+            name: string;
+            /**
+             * Format: uint64
+             * @description All tries, the open ones among them.
+             */
+            started: number;
+            /**
+             * Format: uint64
+             * @description Those that were completed and are not open.
+             */
+            completed: number;
+            /**
+             * Format: uint64
+             * @description Those that began less than `within` ago, done or not.
+             */
+            open: number;
+            /**
+             * Format: double
+             * @description The completed share of those that are not open; null if there are none.
+             */
+            rate: number | null;
+        };
+        Stop: {
+            tool: string;
+            outcome: components["schemas"]["Outcome"];
+            /** @description Whether its result held nothing. */
+            empty: boolean;
+            /**
+             * Format: uint64
+             * @description A visit counts once for each try that stopped here.
+             */
+            visits: number;
+            /** @description The latest ten. */
+            sessions: string[];
+        };
+        /** @description The ways that visits took. */
+        Paths: {
+            /** @description The commonest 20. */
+            paths: components["schemas"]["Path"][];
+            /**
+             * Format: uint64
+             * @description On all paths, listed or not.
+             */
+            visits: number;
+            /** @description Whether there were more paths. */
+            truncated: boolean;
+            /** @description Goals that many visits would have completed. */
+            suggestions: components["schemas"]["Suggestion"][];
+            /**
+             * Format: uint64
+             * @description Over 1 if the range held too many calls: the figures are then estimated from one visit in this many.
+             */
+            one_visit_in: number;
+            /**
+             * Format: uint64
+             * @description Calls that are left out because they have no session.
+             */
+            calls_without_session: number;
+            /**
+             * Format: uint64
+             * @description Visits that are left out because sampling may have taken calls from them, or they have over 10,000.
+             */
+            visits_left_out: number;
+        };
+        Path: {
+            app: string;
+            /** @description The first eight. */
+            steps: components["schemas"]["PathStep"][];
+            /** @description Whether the visits had more. */
+            continues: boolean;
+            /** Format: uint64 */
+            visits: number;
+            /** @description The latest ten. */
+            sessions: string[];
+        };
+        /** @description One tool's calls in a row. */
+        PathStep: {
+            tool: string;
+            /** @description That of the last call. */
+            outcome: components["schemas"]["Outcome"];
+            /** @description Whether that call's result held nothing. */
+            empty: boolean;
+            /** @description Whether an earlier one was not `ok`. */
+            retried: boolean;
+        };
+        Suggestion: {
+            app: string;
+            start: string;
+            done: string;
+            /**
+             * Format: uint64
+             * @description Those that began with `start`, and ended with an `ok` call of `done`.
+             */
+            visits: number;
+            /** @description The goal, to add to the config file. */
+            config: string;
+        };
         ReleaseList: {
             /** @description Newest first. A release is listed once for each environment that it ran in. */
             releases: components["schemas"]["ReleaseComparison"][];
@@ -1624,12 +1928,7 @@ export interface components {
          * @description What is measured.
          * @enum {string}
          */
-        Measured: "failure_rate" | "bad_input_rate" | "invalid_input_rate" | "stale_rate" | "handled_rate" | "abandoned_rate" | "failed_registration_rate" | "p50_ms" | "p95_ms";
-        /**
-         * @description Which way a figure moved.
-         * @enum {string}
-         */
-        Shift: "worse" | "better";
+        Measured: "failure_rate" | "bad_input_rate" | "invalid_input_rate" | "stale_rate" | "handled_rate" | "abandoned_rate" | "failed_registration_rate" | "empty_rate" | "reach" | "p50_ms" | "p95_ms";
         SourceMapList: {
             sourcemaps: components["schemas"]["SourceMapFile"][];
         };
@@ -1734,19 +2033,31 @@ export type ErrorRelease = components['schemas']['ErrorRelease'];
 export type GroupPath = components['schemas']['GroupPath'];
 export type ErrorDetail = components['schemas']['ErrorDetail'];
 export type Stack = components['schemas']['Stack'];
+export type Next = components['schemas']['Next'];
+export type Coverage = components['schemas']['Coverage'];
 export type AffectedUser = components['schemas']['AffectedUser'];
 export type StatusChange = components['schemas']['StatusChange'];
 export type NewStatus = components['schemas']['NewStatus'];
 export type SavedStatus = components['schemas']['SavedStatus'];
 export type BudgetList = components['schemas']['BudgetList'];
 export type Budget = components['schemas']['Budget'];
+export type GoalList = components['schemas']['GoalList'];
+export type Goal = components['schemas']['Goal'];
+export type GoalPoint = components['schemas']['GoalPoint'];
+export type GoalRelease = components['schemas']['GoalRelease'];
+export type Shift = components['schemas']['Shift'];
+export type GoalPart = components['schemas']['GoalPart'];
+export type Stop = components['schemas']['Stop'];
+export type Paths = components['schemas']['Paths'];
+export type Path = components['schemas']['Path'];
+export type PathStep = components['schemas']['PathStep'];
+export type Suggestion = components['schemas']['Suggestion'];
 export type ReleaseList = components['schemas']['ReleaseList'];
 export type ReleaseComparison = components['schemas']['ReleaseComparison'];
 export type ToolComparison = components['schemas']['ToolComparison'];
 export type Presence = components['schemas']['Presence'];
 export type Measure = components['schemas']['Measure'];
 export type Measured = components['schemas']['Measured'];
-export type Shift = components['schemas']['Shift'];
 export type SourceMapList = components['schemas']['SourceMapList'];
 export type SourceMapFile = components['schemas']['SourceMapFile'];
 export type Uploaded = components['schemas']['Uploaded'];
@@ -2520,6 +2831,8 @@ export interface operations {
                 limit?: number;
                 /** @description Text in the tool's name or the error's type, message or causes, in any case. It searches the stored calls. */
                 q?: string | null;
+                /** @description `visits_ended` puts first the errors that were most often a visit's last call. */
+                sort?: "calls" | "visits_ended" | null;
                 /** @description The `next` of the page before, which was asked for with the same filters. */
                 cursor?: string | null;
                 /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
@@ -2681,6 +2994,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["BudgetList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_goals: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GoalList"];
+                };
+            };
+            /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_paths: {
+        parameters: {
+            query?: {
+                /** @description The start, included: a time ago (`15m`, `7d`) or a time (`2026-01-31T09:00:00Z`). By default a day before the end. */
+                since?: string | null;
+                /** @description The end, excluded, in the same forms. By default there is none. */
+                until?: string | null;
+                app?: string | null;
+                environment?: string | null;
+                release?: string | null;
+                device?: ("glasses" | "mobile" | "desktop" | "server" | "other") | null;
+                /** @description A whole tag, such as `de-DE`, in any case. */
+                language?: string | null;
+                client?: (("chatgpt" | "claude" | "meta_ai" | "brave" | "edge" | "opera" | "samsung" | "firefox" | "chrome" | "safari") | "other") | null;
+                /** @description The id that the app gave `setUser`. It finds only calls that are still stored. */
+                user?: string | null;
+                tool?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The ways that visits took. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Paths"];
                 };
             };
             /** @description Why a request failed: 400 for a bad, repeated or unknown parameter, 403, 404, 413, 415, or 503 when ClickHouse does not answer. */

@@ -2,6 +2,7 @@ import { ApiError, type ErrorDetail, type ErrorGroup, get, scoped } from "../api
 import { callsOf, callTable, errorTable, errorTitle, stackView } from "../call-views";
 import { stackedChart } from "../charts/time";
 import { type Child, h } from "../dom";
+import { causeChain, nextCard, pageErrorsCard } from "../error-context";
 import { ago, moment, NONE, plural } from "../format";
 import { pager } from "../lists";
 import { part } from "../parts";
@@ -11,12 +12,15 @@ import { card, columns, cutShort, facts, figure, link, note, outcomeBadge, type 
 
 export function errorsPage(): Page {
   const status = param("status") === "any" ? "" : param("status") || "open,regressed";
-  const page = scoped("errors", { ...params(["tool", "outcome", "q", "cursor", "limit"]), status });
+  const page = scoped("errors", { ...params(["tool", "outcome", "q", "sort", "cursor", "limit"]), status });
   const others = !param("status") && h("a", { href: here({ status: "any" }) }, "Show resolved and ignored ones too");
+  const byEnded = param("sort") === "visits_ended";
+  const title = byEnded ? "By visits ended" : "Failures first";
+  const reorder = h("a", { href: here({ sort: byEnded ? "" : "visits_ended" }) }, byEnded ? "Rank by calls" : "Rank by visits ended");
   return {
     title: "Errors",
     about: "Calls that went wrong in the same way",
-    body: part("Failures first", page, ({ errors, next }) => card("Failures first", [errorTable(errors, param("outcome")), pager(next, "First page", "More errors")], others)),
+    body: part(title, page, ({ errors, next }) => card(title, [errorTable(errors, param("outcome")), pager(next, "First page", "More errors")], facts(reorder, others))),
   };
 }
 
@@ -46,7 +50,7 @@ export async function errorPage(): Promise<Page> {
 }
 
 function detailPage(detail: ErrorDetail): Page {
-  const { error, start, step_seconds, stack, calls } = detail;
+  const { error, start, step_seconds, stack, causes, page_errors, calls } = detail;
   const filter = callsOf(error);
   // A release's count covers all history, and all users.
   const ever = (release: string) => ({ ...filter, release, user: "", since: error.first_seen, until: NOW });
@@ -73,8 +77,10 @@ function detailPage(detail: ErrorDetail): Page {
         { name: "First release", value: inRelease(error.first_release), detail: "the oldest with this error" },
         { name: "Last release", value: inRelease(error.last_release), detail: "the newest with this error" },
       ]),
-      errorTitle(error).length > 200 && card("Message", h("pre", "", error.message)),
-      card("Stack", stack ? stackView(stack.text, stack.frames, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
+      (errorTitle(error).length > 200 || error.message !== error.title || causes.length > 0) && card("Message", [h("pre", "", error.message), causeChain(causes)]),
+      card("Stack", stack ? stackView(stack.text, stack, error.app, stack.release) : note("The latest calls carry no stack."), stack?.release && `release ${stack.release}`),
+      pageErrorsCard(page_errors, error.app, calls[0]?.release ?? ""),
+      nextCard(detail),
       columns("lead", card("Over time", stackedChart("Calls over time", steps, [[error.outcome, error.trend]], filter)), card("Releases", [releases, error.releases_truncated && cutShort("Older releases had it too.")])),
       usersCard(detail),
       changesCard(detail),

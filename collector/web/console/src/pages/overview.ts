@@ -9,6 +9,7 @@ import { extra, part } from "../parts";
 import { summaryColumns, summaryTiles } from "../summary";
 import { NOW, param, PINNED } from "../url";
 import { badge, card, columns, cutShort, figure, link, muted, note, type Page, shortName, table, tiles, toolLink } from "../widgets";
+import { goalsSummary } from "./goals";
 import { setupCard } from "./setup";
 
 const LATELY_MS = 15 * 60_000;
@@ -64,6 +65,7 @@ export function overviewPage(): Page {
   const refused = extra(get("status"), refusalNotice);
   const tools = scoped("tools");
   const figures = [
+    goalsSummary(),
     extra(tools, totals),
     columns(
       "lead",

@@ -20,6 +20,8 @@ const MEASURES: Record<Measured, { name: string; calls?: Query; rare?: true }> =
   handled_rate: { name: "Handled", calls: { outcome: "handled" }, rare: true },
   abandoned_rate: { name: "Abandoned", calls: { outcome: "abandoned" }, rare: true },
   failed_registration_rate: { name: "Not registered", rare: true },
+  empty_rate: { name: "Empty", calls: { only: "empty" }, rare: true },
+  reach: { name: "Reach" },
   p50_ms: { name: "p50" },
   p95_ms: { name: "p95" },
 };

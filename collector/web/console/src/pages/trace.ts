@@ -3,6 +3,7 @@ import { get, type Span, type TraceSpan } from "../api";
 import { cause, stackView } from "../call-views";
 import { exceptionOf, waterfall } from "../charts/waterfall";
 import { type Child, h, nodes } from "../dom";
+import { causeChain, pageErrorsCard } from "../error-context";
 import { duration, plural } from "../format";
 import { traceSampling } from "../sampling";
 import { param } from "../url";
@@ -24,10 +25,11 @@ function lateNotice(spans: Span[], call: Span): Child {
   return note(`It settled after ${duration(late.duration_ms)} as `, outcomeBadge(outcome), consequence);
 }
 
-function causeCard(spans: Span[], subject: Span): Child {
+function causeCard(spans: Span[], subject: TraceSpan): Child {
   const backend = spans.filter((span) => span !== subject && span.record === "other" && exceptionOf(span)).slice(-MOST_BACKEND_CAUSES);
   const parts = nodes([
     causeOf(subject) !== "" && h("pre", "", causeOf(subject)),
+    causeChain(subject.causes),
     lateNotice(spans, subject),
     backend.map((span) => [note("In ", h("strong", "", span.name), " of ", span.app, ":"), h("pre", "", causeOf(span))]),
   ]);
@@ -37,10 +39,11 @@ function causeCard(spans: Span[], subject: Span): Child {
 function details(span: TraceSpan, subject: Span): Child {
   const { "exception.stacktrace": own, ...attributes } = span.attributes;
   const stack = own ?? exceptionOf(span)?.["exception.stacktrace"];
-  const events = span.events.map((event) => [note(h("strong", "", event.name), " ", when(event.time)), definitions(event.attributes)]);
+  const events = span.events.filter((event) => event.name !== "toolwatch.page_error").map((event) => [note(h("strong", "", event.name), " ", when(event.time)), definitions(event.attributes)]);
   return [
     span !== subject && card(span.name, causeOf(span) !== "" && h("pre", "", causeOf(span)), facts(span.app, when(span.time), duration(span.duration_ms))),
-    stack && card("Stack", stackView(stack, span.frames, span.app, span.release)),
+    stack && card("Stack", stackView(stack, span, span.app, span.release)),
+    span !== subject && pageErrorsCard(span.page_errors, span.app, span.release),
     columns("even", card("Attributes", definitions(attributes)), card("Resource", definitions(span.resource))),
     events.length > 0 && card("Events", events),
   ];
@@ -74,7 +77,7 @@ export async function tracePage(): Promise<Page> {
       simulatedBadge(subject.resource),
       session && link("/session", { id: session, span: subject.span_id }, "See the whole visit"),
     ),
-    body: [causeCard(spans, subject), traceSampling(spans), picture, below],
+    body: [causeCard(spans, subject), pageErrorsCard(subject.page_errors, subject.app, subject.release), traceSampling(spans), picture, below],
     mounted: () => {
       const row = picture.querySelector<HTMLElement>("[aria-current]");
       row?.parentElement?.scrollTo(0, row.offsetTop - row.parentElement.clientHeight / 2);
