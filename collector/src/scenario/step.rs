@@ -10,6 +10,7 @@ use super::reading::checked_map;
 use crate::browser::Input;
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a scenario has few steps, and most are calls")]
 pub(crate) enum Step {
     Open(String),
     Go(String),
