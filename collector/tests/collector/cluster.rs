@@ -33,6 +33,8 @@ fn share_the_work(config: &str, url: &str) -> Collector {
 
 /// The judge and every route of the API, since a query can be right on one server and fail on shards.
 fn every_read_works(collector: &Collector) {
+    // Before this, the judge may have met tables that were still being made.
+    let logged = collector.logs().len();
     let failure = |visit: u32| call("down").outcome("thrown").attr("session.id", visit.to_string()).json();
     collector.send(&crate::books::visits(5));
     collector.send(&export("shop", (0..20).map(failure)));
@@ -60,7 +62,7 @@ fn every_read_works(collector: &Collector) {
         let reply = collector.get(&format!("{path}?{}", query.join("&")));
         assert!(reply.status < 500, "{path}: {}", reply.body);
     }
-    assert!(!collector.logs().contains("DB::Exception"));
+    assert!(!collector.logs()[logged..].contains("DB::Exception"));
 }
 
 #[test]
