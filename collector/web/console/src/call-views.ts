@@ -4,7 +4,7 @@ import { sparkline } from "./charts/inline";
 import { type Child, h } from "./dom";
 import { compact, count, duration, NONE, words } from "./format";
 import { statusBadge } from "./triage";
-import type { Query } from "./url";
+import { callsHref, type Query } from "./url";
 import { badge, facts, figure, link, muted, note, outcomeBadge, shortName, table, toolLink, when } from "./widgets";
 
 /** An error's type and message. A type that only repeats the outcome is left out. */
@@ -53,6 +53,8 @@ export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
     link("/error", { app: error.app, group: error.group }, h("strong", "clip", errorTitle(error))),
     h("small", "", facts(error.status !== "open" && statusBadge(error.status), h("code", "", error.tool), error.app, error.cause && `caused by ${error.cause.slice(0, 80)}`)),
   ];
+  // Visits and users lead to the calls among which they were counted.
+  const among = (error: ErrorGroup, counted: number) => h("a", { href: callsHref({ ...callsOf(error), outcome }) }, count(counted));
   return table(
     errors,
     [
@@ -60,9 +62,9 @@ export function errorTable(errors: ErrorGroup[], outcome = ""): HTMLElement {
       { name: "Outcome", cell: (error) => outcomeBadge(error.outcome) },
       { name: "Trend", cell: (error) => sparkline(error.trend, error.outcome) },
       { name: "Calls", kind: "number", cell: (error) => figure(error.calls, { ...callsOf(error), outcome }) },
-      { name: "Visits", kind: "number", cell: (error) => count(error.visits) },
-      errors.some(({ users }) => users > 0) && { name: "Users", kind: "number", cell: (error) => count(error.users) },
-      errors.some((error) => error.visits_ended !== null) && { name: "Visits ended", kind: "number", hint: "Visits whose last call had this error", cell: (error) => count(error.visits_ended ?? 0) },
+      { name: "Visits", kind: "number", cell: (error) => among(error, error.visits) },
+      errors.some(({ users }) => users > 0) && { name: "Users", kind: "number", cell: (error) => among(error, error.users) },
+      errors.some((error) => error.visits_ended !== null) && { name: "Visits ended", kind: "number", hint: "Visits whose last call had this error", cell: (error) => link("/error", { app: error.app, group: error.group }, count(error.visits_ended ?? 0)) },
       { name: "First release", cell: (error) => shortName(error.first_release) },
       { name: "Last release", cell: (error) => shortName(error.last_release) },
       { name: "Last seen", cell: (error) => when(error.last_seen, "ago") },

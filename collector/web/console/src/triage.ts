@@ -2,7 +2,7 @@
 import { type ErrorDetail, type ErrorGroup, type ErrorStatus, markdown, send } from "./api";
 import { button, type Child, h } from "./dom";
 import { count } from "./format";
-import { PINNED, type Query, search } from "./url";
+import { callsHref, PINNED, type Query, search } from "./url";
 import { badge, card, cutShort, facts, figure, link, muted, table, when } from "./widgets";
 
 const TONES: Record<ErrorStatus, string> = { open: "", resolved: "good", ignored: "muted", regressed: "bad" };
@@ -68,7 +68,7 @@ export function usersCard({ error, affected_users, affected_users_truncated }: E
     [
       { name: "User", kind: "wide", cell: ({ user }) => link("/user", { ...PINNED, app: error.app, user }, h("span", "clip", user)) },
       { name: "Calls", kind: "number", cell: (row) => figure(row.calls, { ...calls, user: row.user }) },
-      { name: "Visits", kind: "number", cell: (row) => count(row.visits) },
+      { name: "Visits", kind: "number", cell: (row) => h("a", { href: callsHref({ ...calls, user: row.user }) }, count(row.visits)) },
       { name: "Last seen", cell: (row) => when(row.last_seen, "ago") },
     ],
     "",
