@@ -27,3 +27,4 @@ mod scenario;
 pub mod server;
 pub mod spool;
 pub mod store;
+mod text;

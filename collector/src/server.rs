@@ -72,6 +72,7 @@ impl Server {
     /// Starts everything. An outside ClickHouse need not be up: spans wait in the spool.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
         config.check_listeners()?;
+        // A mistake in these is named before the engine is fetched and started.
         config.destinations()?;
         let (public, private) = Policy::both(&config.limits);
 
@@ -137,6 +138,7 @@ impl Server {
         tokio::select! {
             () = self.signals.wait() => {}
             ended = &mut self.drain => anyhow::bail!("the drain ended: {ended:?}"),
+            ended = &mut self.ingest => anyhow::bail!("the ingest listener ended: {ended:?}"),
             // A collector that no longer alerts must not look healthy.
             ended = self.alerting.join_next() => anyhow::bail!("an alert task ended: {ended:?}"),
         }

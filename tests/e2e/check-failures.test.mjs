@@ -69,6 +69,22 @@ describe("check", { concurrency: 2 }, () => {
     assert.deepEqual(result.report.calls.map(({ outcome }) => outcome), ["deadline_missed", "abandoned", "ok", "ok"]);
   });
 
+  test("with a tool that crashes the tab, and still reports", async (t) => {
+    const { url } = await serveApp(t, { source: `${ping} read("hoards", undefined, () => { for (const all = []; ; ) all.push(Array(1e5).fill(0.5)); }); read("last", undefined, () => 1);` });
+    const result = await check(url, ["--profile", "chrome"], { flags: "--js-flags=--max-old-space-size=64" });
+    assertFound(result, 1, ["hoards call_failed"]);
+    assert.deepEqual(result.report.tools.map(({ skipped }) => skipped), [null, "it crashed the tab", "an earlier tool crashed the tab"]);
+  });
+
+  test("without the password in its address, and without calling a tool whose hint is the text false", async (t) => {
+    const source = `${ping} document.modelContext.registerTool({ name: "pay", description: "Pays.", annotations: { readOnlyHint: "false" }, execute: () => "paid" });`;
+    const routes = { "/gone": (_, response) => response.writeHead(404).end("Gone") };
+    const url = (await serveApp(t, { source }, { routes })).url.replace("//", "//ann:hunter2@");
+    const [found, missing] = [await check(url, ["--profile", "chrome"]), await check(`${url}gone`)];
+    assert.deepEqual(found.report.calls.map(({ tool }) => tool), ["ping"]);
+    assert.doesNotMatch(JSON.stringify([found, missing]), /hunter2/);
+  });
+
   test("when it is interrupted", async (t) => {
     const app = await serveApp(t, { source: `read("hangs", undefined, () => fetch("/hang"))` }, { routes: { "/hang": () => {} } });
     const started = (child) => eventually("the call", () => app.requests.includes("GET /hang")).then(() => child.kill("SIGINT"));

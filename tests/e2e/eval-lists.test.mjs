@@ -85,6 +85,12 @@ describe("eval", { concurrency: 2 }, () => {
     assert.ok(!evidence.includes(KEY));
   });
 
+  test("keeps a trial that had failed before its provider did", async (t) => {
+    const provider = await serveProvider(t, ({ results }) => (results.length ? { status: 400, message: "no" } : calling("show")));
+    const { code, verdicts, evidence } = await evaluate(provider, quiet, tools);
+    assert.deepEqual([code, verdicts], [1, ["selection"]], evidence);
+  });
+
   test("could not run with a wrong key, a spent budget or no key, and stops asking", async (t) => {
     const provider = await serveProvider(t, () => ({ status: 429, type: "insufficient_quota", message: "Out of credit" }));
     const spent = await evaluate(provider, quiet, [...tools, "--trials", "9", "--jobs", "1"]);
@@ -96,6 +102,7 @@ describe("eval", { concurrency: 2 }, () => {
     assert.doesNotMatch(wrong.evidence, /another-key/);
     assertCouldNotRun(await evaluate(provider, quiet, [...tools, "--model", "gpt"]), /PROVIDER:NAME/);
     assertCouldNotRun(await evaluate(provider, [{ say: { de: "Hallo" }, calls: [] }], [...tools, "--language", "fr"]), /no case has a text/);
+    assertCouldNotRun(await evaluate(provider, [{ say: "Hi", reply: { contains: { de: "Hafen" } } }], tools), /runs in en, but/);
   });
 
   test("runs trials side by side, and reports a fall only where it is beyond chance", async (t) => {

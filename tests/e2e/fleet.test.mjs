@@ -6,8 +6,8 @@ import { serveSite } from "./support/browser.mjs";
 import { startDemo, toolwatch } from "./support/collector.mjs";
 import { eventually } from "./support/process.mjs";
 
-let demo, realDatabase;
-let realDatabaseRequests = 0;
+let demo, outside;
+let outsideRequests = 0;
 
 const number = async (query) => Number((await demo.sql(query))[0][0]);
 const column = async (query) => (await demo.sql(query)).flat().sort();
@@ -18,13 +18,15 @@ const caughtUp = async () => {
 };
 
 before(async () => {
-  const count = (_, response) => response.end(String(++realDatabaseRequests));
-  realDatabase = await serveSite({}, count);
-  demo = await startDemo({ history: "6h", env: { TOOLWATCH_CLICKHOUSE_URL: `${realDatabase.url}/toolwatch` } });
+  const count = (_, response) => response.end(String(++outsideRequests));
+  outside = await serveSite({}, count);
+  const { url } = outside;
+  const config = `[alerts]\nheartbeat_url = "${url}"\n[[destinations]]\nname = "hook"\nkind = "webhook"\nurl = "${url}"`;
+  demo = await startDemo({ history: "6h", config, env: { TOOLWATCH_CLICKHOUSE_URL: `${url}/toolwatch`, TOOLWATCH_SLACK_WEBHOOK: url } });
   await caughtUp();
 });
 
-after(() => Promise.all([demo?.stop(), realDatabase?.stop()]));
+after(() => Promise.all([demo?.stop(), outside?.stop()]));
 
 test("the demo prints the addresses to open, and they answer", async () => {
   const addresses = [...demo.output().matchAll(/^ {2}\w[\w ]+ (http:\S+)$/gm)].map(([, address]) => address);
@@ -32,9 +34,11 @@ test("the demo prints the addresses to open, and they answer", async () => {
   for (const address of addresses) assert.equal((await fetch(address)).status, 200, address);
 });
 
-test("its data stays out of the real data folder and the configured ClickHouse", () => {
-  assert.deepEqual(readdirSync(demo.dir), ["demo"]);
-  assert.equal(realDatabaseRequests, 0);
+test("it stays away from the real data folder, ClickHouse, webhooks and heartbeat", async () => {
+  await eventually("an incident", async () => (await demo.api("/api/v1/incidents")).incidents.length > 0);
+  assert.deepEqual((await demo.api("/api/v1/incidents")).destinations, []);
+  assert.deepEqual(readdirSync(demo.dir), ["demo", "toolwatch.toml"]);
+  assert.equal(outsideRequests, 0);
 });
 
 test("everything that it sends is labelled as simulated", async () => {

@@ -53,7 +53,9 @@
       });
       return result;
     };
-    return new Proxy({}, { get: (_, key) => key === "execute" ? execute : Reflect.get(tool, key) });
+    const { annotations } = tool;
+    const own = { execute, annotations: annotations && { ...annotations, readOnlyHint: annotations.readOnlyHint === true } };
+    return new Proxy({}, { get: (_, key) => Reflect.get(Object.hasOwn(own, key) ? own : tool, key) });
   }
   var hasWebMcp = typeof ModelContext !== "undefined";
   if (hasWebMcp) {

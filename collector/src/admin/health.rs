@@ -16,8 +16,14 @@ use crate::pipeline::Readiness;
 use crate::spool::Spool;
 
 pub(super) async fn metrics(State((metrics, alerts, apps)): State<(Arc<Metrics>, Alerts, Apps)>) -> Response {
-    let is_shown =
-        |series: &Metric| series.get_label().iter().all(|it| it.name() != "app" || apps.contains(it.value()));
+    let destinations = alerts.confined_to(&apps).destinations();
+    let is_shown = |series: &Metric| {
+        series.get_label().iter().all(|label| match label.name() {
+            "app" => apps.contains(label.value()),
+            "destination" => destinations.iter().any(|(name, _)| name == label.value()),
+            _ => true,
+        })
+    };
     let page = alerts.metrics().and_then(|verdicts| {
         let mut families = metrics.families();
         families.extend(verdicts);

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use prometheus::{HistogramVec, histogram_opts};
 use tokio::sync::{Mutex, Notify, watch};
 use url::Url;
 
@@ -13,7 +14,7 @@ use super::file::{self, Saved};
 use super::incident::Incident;
 use super::judge::FailingDestination;
 use super::ledger::Ledger;
-use crate::config::{AlertSettings, Destination, Goal};
+use crate::config::{AlertSettings, Config, Destination, Goal};
 use crate::goals::Progress;
 use crate::metrics::Known;
 use crate::rules::Subject;
@@ -49,28 +50,24 @@ pub(super) struct Desk {
     pub(super) standing: watch::Sender<Standing>,
     /// Tells the evaluator that there are changes for ClickHouse.
     pub(super) changed: Notify,
+    /// How long the `recent` and the `older` facts take to read.
+    pub(super) reading: HistogramVec,
     known: BTreeMap<String, Known>,
     /// Locked while it is written, so that an older state never replaces a newer one.
     file: Mutex<PathBuf>,
 }
 
 impl Desk {
-    pub(super) fn open(
-        file: PathBuf,
-        settings: AlertSettings,
-        destinations: Vec<Destination>,
-        goals: Vec<Goal>,
-        known: BTreeMap<String, Known>,
-        console: Url,
-        store: Store,
-    ) -> Result<Self> {
+    pub(super) fn open(config: &Config, console: Url, store: Store) -> Result<Self> {
+        let (file, destinations) = (config.data_dir.join("alerts.json"), config.destinations()?);
+        let reading = histogram_opts!("toolwatch_judge_read_seconds", "How long the judge took to read its facts.");
         let mut saved = Saved::load(&file)?;
         let since = |name| saved.destinations.get(name).copied().unwrap_or_else(Timestamp::now);
         saved.destinations = destinations.iter().map(|it| (it.name.clone(), since(&it.name))).collect();
         Ok(Self {
-            settings,
+            settings: config.alerts.clone(),
             destinations,
-            goals,
+            goals: config.goals.clone(),
             progress: watch::Sender::default(),
             console,
             store,
@@ -78,7 +75,8 @@ impl Desk {
             saved: watch::Sender::new(saved),
             standing: watch::Sender::default(),
             changed: Notify::new(),
-            known,
+            reading: HistogramVec::new(reading, &["facts"])?,
+            known: config.known(),
             file: Mutex::new(file),
         })
     }
@@ -119,11 +117,12 @@ impl Desk {
         Ok(())
     }
 
-    /// Orders incidents so that invented tools come last: after those in the config, and those that are longer known.
-    pub(super) fn rank<'a>(&self, incident: &'a Incident) -> (bool, Timestamp, &'a str) {
+    /// Orders incidents so that invented tools come last: after those in the config, and those that had been known for
+    /// longer when they broke.
+    pub(super) fn rank<'a>(&self, incident: &'a Incident) -> (bool, SignedDuration, &'a str) {
         let tool = &incident.subject.tool;
         let is_listed =
             tool.is_empty() || self.known.get(&incident.subject.app).is_some_and(|app| app.tools.contains(tool));
-        (!is_listed, incident.known_since, tool)
+        (!is_listed, incident.known_since.duration_since(incident.since), tool)
     }
 }

@@ -69,10 +69,19 @@ impl Saved {
             let salt = format!("{collector:?} {:?}", closed.then_some(since));
             let Some(opened) = Incident::open(subject, trips, &salt) else { continue };
             let ended = closed.then(|| End { at: quiet_since.unwrap_or(since), reason: Ending::Recovered });
-            let mut receipt = Receipt::new(&opened.id, SLACK_WEBHOOK_NAME);
+            let mut receipt = Receipt::new(&opened, SLACK_WEBHOOK_NAME);
             if announced {
-                receipt
-                    .note(Delivery { event: Event::Firing, round: 0, attempts: 0, at: since, error: None }, &opened.id);
+                receipt.note(
+                    Delivery {
+                        event: Event::Firing,
+                        round: 0,
+                        severity: opened.severity(),
+                        attempts: 0,
+                        at: since,
+                        error: None,
+                    },
+                    &opened.id,
+                );
             }
             saved.ledger.receipts.put(receipt, since);
             saved.ledger.incidents.put(Incident { collector, ended, eased: eased_at, ..opened }, since);

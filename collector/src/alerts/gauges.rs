@@ -33,6 +33,7 @@ pub(super) fn delivery_counter() -> Result<IntCounterVec> {
 pub(super) fn families(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) -> Result<Vec<MetricFamily>> {
     let registry = Registry::new();
     registry.register(Box::new(deliveries.clone()))?;
+    registry.register(Box::new(desk.reading.clone()))?;
     let gauge = |name: &str, help: &str, labels: &[&str]| {
         let gauge = GaugeVec::new(Opts::new(format!("toolwatch_{name}"), help), labels)?;
         registry.register(Box::new(gauge.clone())).map(|()| gauge)
@@ -64,7 +65,7 @@ pub(super) fn families(desk: &Desk, deliveries: &IntCounterVec, now: Timestamp) 
             for trip in &incident.trips {
                 set(&tripped, &subject, &[trip.rule.name(), trip.rule.definition().severity.into()], 1.0);
             }
-            if incident.escalated.is_some_and(|at| now.duration_since(at) < ESCALATION_SHOWN) {
+            if incident.escalations > 0 && now.duration_since(incident.announced) < ESCALATION_SHOWN {
                 set(&escalated, &subject, &[], 1.0);
             }
             // PromQL has its own words for what it judges itself.

@@ -2,7 +2,7 @@
 //!
 //! - A tripped rule lets go only after `resolve_after` of health, or for a stated reason.
 //! - An incident is news when it opens, when it first turns critical, and when it relapses after `escalate_after`.
-//!   So is a resolved error that comes back meanwhile.
+//! - While it is a warning, so is another fault that begins after its last news, and a resolved error that comes back.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -39,8 +39,8 @@ pub struct Incident {
     pub cause: Option<Cause>,
     /// How often it was news after it opened.
     pub escalations: u32,
-    /// When it last was.
-    pub escalated: Option<Timestamp>,
+    /// When it opened, or last was news.
+    pub announced: Timestamp,
     /// When it last stopped being critical.
     pub eased: Option<Timestamp>,
     /// The errors and releases that it has reported.
@@ -104,11 +104,11 @@ impl Incident {
             ended: None,
             reported: trips.iter().flat_map(|trip| trip.finding.about.clone()).collect(),
             known_since: lead.since,
+            announced: lead.since,
             trips,
             lead,
             cause: None,
             escalations: 0,
-            escalated: None,
             eased: None,
         })
     }
@@ -162,7 +162,7 @@ impl Incident {
                     Trip { confirmed: now, finding, healthy_since: None, ..trip }
                 }
                 (Some(trip), Verdict::Healthy) => Trip { healthy_since: trip.healthy_since.or(Some(now)), ..trip },
-                (Some(trip), Verdict::Unknown) => trip,
+                (Some(trip), Verdict::Unknown) => Trip { healthy_since: None, ..trip },
                 (Some(_), Verdict::Over(reason)) => {
                     ends.push(End { at: now, reason });
                     continue;
@@ -179,22 +179,35 @@ impl Incident {
             return;
         }
         let before = self.severity();
-        let is_unreported = |trip: &&Trip| trip.finding.about.iter().any(|key| !self.reported.contains(key));
-        let regressed = trips.iter().filter(|trip| trip.rule == Rule::ErrorRegressed).find(is_unreported).cloned();
+        let other_fault = trips.iter().find(|trip| self.is_other_fault(trip, settings)).cloned();
         self.reported.extend(trips.iter().flat_map(|trip| trip.finding.about.clone()));
         self.trips = trips;
         let is_news = self.severity() > before && self.escalation_is_news(now, settings);
         if self.severity() < before {
             self.eased = Some(now);
         }
-        // During an outage, whoever could act on a regression has already been paged.
-        let regressed = regressed.filter(|_| self.severity() == Severity::Warning);
-        if is_news || regressed.is_some() {
-            (self.escalations, self.escalated) = (self.escalations + 1, Some(now));
-            (self.lead, self.cause) = (regressed.unwrap_or_else(|| self.trips[0].clone()), None);
+        // During an outage, whoever could act on another fault has already been paged.
+        let other_fault = other_fault.filter(|_| self.severity() == Severity::Warning);
+        if is_news || other_fault.is_some() {
+            (self.escalations, self.announced) = (self.escalations + 1, now);
+            (self.lead, self.cause) = (other_fault.unwrap_or_else(|| self.trips[0].clone()), None);
         } else if self.trips[0].rule < self.lead.rule && self.trips[0].since == now {
             (self.lead, self.cause) = (self.trips[0].clone(), None);
         }
+    }
+
+    /// Whether `trip` tells of more than one further symptom of what has been announced.
+    fn is_other_fault(&self, trip: &Trip, settings: &AlertSettings) -> bool {
+        let Finding { about, began, calls, .. } = &trip.finding;
+        let is_unreported = about.iter().any(|key| !self.reported.contains(key));
+        if trip.rule == Rule::ErrorRegressed {
+            return is_unreported;
+        }
+        let signal = calls.as_ref().map(|calls| calls.signal);
+        let counts_the_same = |known: &Trip| known.finding.calls.as_ref().is_some_and(|it| Some(it.signal) == signal);
+        let is_worse = self.trips.iter().all(|known| trip.rule < known.rule && !counts_the_same(known));
+        let began = began.or(calls.as_ref().map(|calls| calls.from)).unwrap_or(trip.since);
+        (is_unreported || is_worse) && began > self.announced && settings.escalate_after.is_some()
     }
 
     fn escalation_is_news(&self, now: Timestamp, settings: &AlertSettings) -> bool {
@@ -249,6 +262,52 @@ mod tests {
         let (down, stale): (&[Rule], &[Rule]) = (&[ToolDown, StaleCalls], &[StaleCalls]);
         let passes = [(5, down), (100, stale), (699, down), (800, stale), (1400, down)];
         assert_eq!(news("resolve_after = '0s'", &Verdict::Healthy, &passes), ["5 ToolDown", "1400 ToolDown"]);
+    }
+
+    #[test]
+    fn health_must_last_for_resolve_after_with_no_doubt_in_between() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let first = Trip::new(ToolDown, Finding::default(), at(0));
+        let mut incident = Incident::open(Subject::default(), vec![first], "").unwrap();
+        let (well, unsure) = (&Verdict::Healthy, &Verdict::Unknown);
+        for (second, verdict) in [(130, well), (150, unsure), (190, unsure), (200, well), (259, well), (260, well)] {
+            assert!(incident.is_open(), "{second}");
+            incident.advance(vec![(ToolDown, verdict.clone())], at(second), &AlertSettings::default());
+        }
+        assert_eq!(incident.ended, Some(End { at: at(200), reason: Ending::Recovered }));
+    }
+
+    #[test]
+    fn during_a_warning_another_fault_is_news_and_another_symptom_is_not() {
+        use Rule::{IngestRefused, NewError, SlowBurn, StoreUnreachable, ToolFailing, ValidationFailures as Sloppy};
+
+        use crate::rules::Signal::{Failures, ValidationFailures};
+        use crate::store::alerting::CauseQuery;
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let finding = |rule, from| {
+            let signal = if rule == Sloppy { ValidationFailures } else { Failures };
+            let calls = CauseQuery { signal, from: at(from), error_group: 0, release: String::new() };
+            let about = Vec::from_iter((rule == NewError).then(|| "error 1".to_owned()));
+            Finding { calls: (rule < Rule::CollectorDown).then_some(calls), about, ..Finding::default() }
+        };
+        for (open, joining, began, is_news) in [
+            (Sloppy, ToolFailing, 200, true),
+            (SlowBurn, NewError, 200, true),
+            (IngestRefused, StoreUnreachable, 200, true),
+            (Sloppy, ToolFailing, 50, false),
+            (SlowBurn, NewError, 50, false),
+            (NewError, SlowBurn, 200, false),
+            (SlowBurn, Sloppy, 200, false),
+        ] {
+            let first = Trip::new(open, finding(open, 0), at(100));
+            let mut incident = Incident::open(Subject::default(), vec![first], "").unwrap();
+            for second in [300, 305] {
+                let mut verdicts = vec![(open, Verdict::Unknown), (joining, Verdict::Tripped(finding(joining, began)))];
+                verdicts.sort_by_key(|(rule, _)| *rule);
+                incident.advance(verdicts, at(second), &AlertSettings::default());
+            }
+            assert_eq!(incident.escalations, u32::from(is_news), "{joining:?} joins {open:?}");
+        }
     }
 
     #[test]

@@ -17,6 +17,8 @@ use crate::store::alerting::{Record, RecordKind, StoredRecord};
 
 /// What has ended stays in the ledger this long. ClickHouse keeps it longer.
 pub(super) const REMEMBERED: SignedDuration = SignedDuration::from_hours(48);
+/// Tool names come from devices, so only this many of an app's ended incidents stay: the latest.
+const MOST_ENDED: usize = 2500;
 
 /// Something that collectors share.
 pub(super) trait Recorded: Serialize + DeserializeOwned {
@@ -48,7 +50,7 @@ impl Recorded for Receipt {
     }
 
     fn filing(&self) -> (&str, Subject, Timestamp, Option<Timestamp>) {
-        (&self.incident, Subject::default(), Timestamp::UNIX_EPOCH, None)
+        (&self.incident, Subject { app: self.app.clone(), ..Subject::default() }, Timestamp::UNIX_EPOCH, None)
     }
 }
 
@@ -193,6 +195,12 @@ impl Ledger {
     pub(super) fn prune(&mut self, now: Timestamp) {
         self.incidents.prune(now, None);
         self.silences.prune(now, None);
+        let ended = self.incidents.iter().filter_map(|it| Some((it.subject.app.clone(), it.ended?.at, it.id.clone())));
+        let mut ended = Vec::from_iter(ended);
+        ended.sort_unstable();
+        for (.., id) in ended.chunk_by(|a, b| a.0 == b.0).flat_map(|of_app| of_app.iter().rev().skip(MOST_ENDED)) {
+            self.incidents.0.remove(id);
+        }
         self.receipts.0.retain(|_, entry| self.incidents.0.contains_key(&entry.value.incident));
     }
 
@@ -225,5 +233,28 @@ impl Ledger {
     /// The incidents that are open and not silenced.
     pub(super) fn firing(&self, now: Timestamp) -> impl Iterator<Item = &Incident> {
         self.incidents.iter().filter(move |it| it.is_open() && self.silence(&it.subject, now).is_none())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::alerts::incident::{End, Trip};
+    use crate::alerts::verdict::{Ending, Finding};
+    use crate::rules::Rule;
+
+    #[test]
+    fn a_flood_of_ended_incidents_pushes_out_only_its_own_apps_oldest() {
+        let (mut ledger, at) = (Ledger::default(), |second| Timestamp::from_second(second).unwrap());
+        for (app, second) in (1..=3000).map(|second| ("junk", second)).chain([("shop", 0)]) {
+            let subject = Subject { app: app.into(), ..Subject::default() };
+            let trips = vec![Trip::new(Rule::ToolDown, Finding::default(), at(second))];
+            let open = Incident::open(subject, trips, &second.to_string()).unwrap();
+            let ended = Some(End { at: at(second), reason: Ending::Recovered });
+            ledger.incidents.put(Incident { ended, ..open }, at(second));
+        }
+        ledger.prune(at(3000));
+        let kept = BTreeSet::from_iter(ledger.incidents.iter().map(|incident| incident.since.as_second()));
+        assert_eq!(kept, (501..=3000).chain([0]).collect());
     }
 }

@@ -70,16 +70,7 @@ impl Alerts {
         metrics: Arc<Metrics>,
         shutdown: &CancellationToken,
     ) -> anyhow::Result<(Self, JoinSet<()>)> {
-        let (file, destinations) = (config.data_dir.join("alerts.json"), config.destinations()?);
-        let desk = Arc::new(Desk::open(
-            file,
-            config.alerts.clone(),
-            destinations,
-            config.goals.clone(),
-            config.known(),
-            console,
-            store,
-        )?);
+        let desk = Arc::new(Desk::open(config, console, store)?);
         let (deliveries, mut tasks) = (gauges::delivery_counter()?, JoinSet::new());
         for destination in &desk.destinations {
             tracing::info!(destination = destination.name, "alerts go there");
@@ -117,8 +108,8 @@ impl Alerts {
         })
     }
 
-    /// The incidents that were open at some time in the scope's range: the open ones, then the others, newest first.
-    /// The last two days need no ClickHouse.
+    /// The incidents that were open at some time in the scope's range: the open ones, worst first, then the
+    /// others, newest first. The last two days need no ClickHouse.
     pub async fn incidents(&self, scope: &Scope, limit: usize) -> Result<Bounded<IncidentView>, store::Error> {
         let now = Timestamp::now();
         let Scope { app, environment, tool, since, until, .. } = scope.clone();
@@ -140,7 +131,10 @@ impl Alerts {
                 && until.is_none_or(|until| it.since < until)
         };
         let mut chosen = Vec::from_iter(ledger.incidents.iter().filter(is_chosen));
-        chosen.sort_by_key(|it| (it.ended.map(|_| Reverse(it.since)), self.desk.rank(it)));
+        chosen.sort_by_key(|it| {
+            let is_silenced = ledger.silence(&it.subject, now).is_some();
+            (it.ended.map(|_| Reverse(it.since)), is_silenced, Reverse(it.severity()), self.desk.rank(it))
+        });
         let items = chosen.iter().take(limit).map(|incident| IncidentView::of(incident, &ledger, now)).collect();
         Ok(Bounded { items, truncated: chosen.len() > limit })
     }

@@ -45,6 +45,8 @@ pub(super) struct Delivery {
     pub(super) event: Event,
     /// The incident's escalations at that time.
     pub(super) round: u32,
+    /// And its severity.
+    pub(super) severity: Severity,
     /// How often it was tried.
     pub(super) attempts: u32,
     /// The last try.
@@ -58,6 +60,8 @@ pub(super) struct Delivery {
 pub(super) struct Receipt {
     /// The incident's id.
     pub(super) incident: String,
+    /// The incident's app, for the tokens that may see only some.
+    pub(super) app: String,
     /// The destination's name.
     pub(super) destination: String,
     /// Oldest first. Only the last can have failed.
@@ -70,6 +74,8 @@ pub(super) struct Receipt {
 pub(super) struct Audience {
     /// The least that the destination takes.
     pub(super) severity: Severity,
+    /// Whether a warning that turns critical is news at all.
+    pub(super) hears_of_escalations: bool,
     /// Since when it has been configured.
     pub(super) since: Timestamp,
     /// The end of the last silence that covers the incident, past or present.
@@ -78,8 +84,9 @@ pub(super) struct Audience {
 
 impl Receipt {
     /// One with no message yet.
-    pub(super) fn new(incident: &str, destination: &str) -> Self {
-        Self { incident: incident.to_owned(), destination: destination.to_owned(), ..Self::default() }
+    pub(super) fn new(incident: &Incident, destination: &str) -> Self {
+        let (app, destination) = (incident.subject.app.clone(), destination.to_owned());
+        Self { incident: incident.id.clone(), app, destination, ..Self::default() }
     }
 
     /// Its id in the ledger.
@@ -130,6 +137,8 @@ pub(super) fn owed(incident: &Incident, receipt: Option<&Receipt>, to: &Audience
         None if incident.severity() >= to.severity => Some(Event::Firing),
         None => (was_severe && receipt.is_some() && told.is_none()).then_some(Event::Firing),
         Some(_) if incident.severity() < to.severity => Some(Event::Eased),
+        // The incident may take this for a flap of an outage that a silence kept from this destination.
+        Some(alarm) if alarm.severity < incident.severity() && to.hears_of_escalations => Some(Event::Escalated),
         Some(_) => missed_escalation.then_some(Event::Escalated),
     }
 }
@@ -154,10 +163,10 @@ mod tests {
             let settings = toml::from_str("resolve_after = '10s'").unwrap();
             incident.advance([ToolDown, StaleCalls].map(|rule| (rule, verdict(rule))).into(), at(second), &settings);
             let silenced_until = (second >= silence.start).then(|| at(silence.end));
-            let audience = Audience { severity, since: at(0), silenced_until };
+            let audience = Audience { severity, hears_of_escalations: true, since: at(0), silenced_until };
             while let Some(event) = owed(&incident, receipt.as_ref(), &audience, at(second)) {
-                let delivery =
-                    Delivery { event, round: incident.escalations, attempts: 0, at: at(second), error: None };
+                let (round, severity) = (incident.escalations, incident.news_severity());
+                let delivery = Delivery { event, round, severity, attempts: 0, at: at(second), error: None };
                 receipt.get_or_insert_default().note(delivery, "");
                 sent.push((second, event));
             }
@@ -183,5 +192,8 @@ mod tests {
         assert_eq!(told(Severity::Warning, 0..100, &broken), [(100, Firing)]);
         assert_eq!(told(Severity::Warning, 10..100, &broken), [(0, Firing), (10, Silenced), (100, Firing)]);
         assert_eq!(told(Severity::Warning, 0..100, &[(0, DOWN), (95, &[]), (100, &[]), (110, &[])]), []);
+
+        let eased_and_back = [(0, DOWN), (50, WARNING), (60, WARNING), (100, WARNING), (200, DOWN), (205, DOWN)];
+        assert_eq!(told(Severity::Warning, 0..100, &eased_and_back), [(100, Firing), (200, Event::Escalated)]);
     }
 }

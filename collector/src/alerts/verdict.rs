@@ -31,7 +31,7 @@ pub struct Finding {
     /// When the fault began, if that is known to be before now.
     pub began: Option<Timestamp>,
     /// A figure that the rule must remember: the usual one for a jump or a surge, which a long fault would otherwise
-    /// move, and the highest share so far for a burn.
+    /// move, the highest share so far for a burn, and for a new error or release the good calls that would clear it.
     pub baseline: Option<f64>,
     /// The errors, releases or destinations that it is about. An error or a release is reported once.
     pub about: Vec<String>,

@@ -10,8 +10,8 @@ use super::observed::{Observed, Tool, exception, text};
 use super::page::Page;
 use super::record::Record;
 use super::settings::Profile;
-use crate::lint::excerpt;
 use crate::model::{DEFAULT_DEADLINE_MS, Outcome, Validation};
+use crate::text::excerpt;
 
 pub(crate) type Input = Map<String, Value>;
 

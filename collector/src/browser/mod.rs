@@ -19,7 +19,7 @@ use tokio::signal::unix::{SignalKind, signal};
 pub(crate) use self::call::{Call, Cancel, End, Input};
 use self::devtools::Connection;
 pub(crate) use self::devtools::Refusal;
-pub(crate) use self::observed::{Objection, Observed, Tool};
+pub(crate) use self::observed::{Crash, Objection, Observed, Tool};
 pub(crate) use self::page::{LoadError, NoWebMcp, Page};
 use self::process::Process;
 pub(crate) use self::settings::{Launch, Profile, Settings, language_tag};

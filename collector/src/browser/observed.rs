@@ -11,6 +11,12 @@ use tokio::time::Instant;
 use super::devtools::well_formed;
 use super::record::{App, Record};
 use crate::lint::Descriptor;
+use crate::text::without_logins;
+
+/// The page's process has died, at this address.
+#[derive(Debug, thiserror::Error)]
+#[error("the page crashed at {0}")]
+pub(crate) struct Crash(String);
 
 /// A tool as the browser lists it.
 #[derive(Clone)]
@@ -147,7 +153,7 @@ impl Observed {
                 }
             }
             "Runtime.bindingCalled" => self.noted(&text(&event["payload"])),
-            "Inspector.targetCrashed" => bail!("the page crashed at {}", self.url),
+            "Inspector.targetCrashed" => bail!(Crash(without_logins(&self.url).into_owned())),
             _ => {}
         }
         Ok(())

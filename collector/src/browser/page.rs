@@ -13,6 +13,7 @@ use super::observed::{Objection, Observed, exception, text};
 use super::settings::{Profile, Settings};
 use super::state::State;
 use crate::model::Validation;
+use crate::text::without_logins;
 
 const PAGE_SCRIPT: &str = include_str!("../../assets/check/page.generated.js");
 const SDK: &str = include_str!("../../assets/sdk/sdk.js");
@@ -27,7 +28,7 @@ const COMMAND_LIMIT: Duration = Duration::from_secs(20);
 
 /// A page that did not load.
 #[derive(Debug, thiserror::Error)]
-#[error("could not open {url}: {cause}")]
+#[error("could not open {}: {cause}", without_logins(url.as_str()))]
 pub(crate) struct LoadError {
     url: Url,
     pub(crate) cause: String,

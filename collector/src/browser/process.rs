@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 
 use super::devtools::Connection;
 use super::settings::Launch;
-use crate::lint::printable;
+use crate::text::printable;
 
 const EXECUTABLES: [&str; 6] = [
     "google-chrome",

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::browser::{Call, End};
-use crate::lint::{self, Finding, Rule, Traffic, excerpt};
+use crate::lint::{self, Finding, Rule, Traffic};
 use crate::model::Outcome;
+use crate::text::excerpt;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")

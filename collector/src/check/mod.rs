@@ -15,7 +15,7 @@ mod synthetic;
 pub(crate) use self::options::{Destination, Options};
 pub(crate) use self::report::Report;
 use crate::browser::{Browser, LoadError, NoWebMcp, Profile, State};
-use crate::lint::progress;
+use crate::text::progress;
 
 /// Runs a check. An error means that it could not run; faults of the app are in the report.
 pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
@@ -40,6 +40,11 @@ async fn examine(browser: &Browser, options: &Options) -> anyhow::Result<Report>
         }
     }
     let first_load = loaded?;
+    if options.settings.profile == Profile::Meta {
+        // In a tab of its own and before any call, so that nothing a tool sets off or stores can disturb it.
+        let page = browser.page(&options.settings, &State::Profile).await?;
+        survey::without_webmcp(page, &options.url, &first_load, &mut report).await?;
+    }
 
     let taken = steps::run(&mut page, options, &mut report).await;
     if let Some(destination) = &options.destination
@@ -49,12 +54,6 @@ async fn examine(browser: &Browser, options: &Options) -> anyhow::Result<Report>
     }
     probe::run(&mut page, options, &mut report).await?;
     survey::registrations(&page.seen, &mut report);
-    drop(page);
-    if options.settings.profile == Profile::Meta {
-        // In a tab of its own, where nothing that the calls set off can disturb it.
-        let page = browser.page(&options.settings, &State::Profile).await?;
-        survey::without_webmcp(page, &options.url, &first_load, &mut report).await?;
-    }
     survey::transport(&first_load.url, &mut report);
     report.conclude(&options.ignored);
     Ok(report)

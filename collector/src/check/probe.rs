@@ -8,9 +8,10 @@ use url::Url;
 use super::options::Options;
 use super::report::{Report, Source, ToolReport};
 use super::{inputs, judge};
-use crate::browser::{Call, Cancel, End, Input, Page, Profile, Refusal, Tool};
-use crate::lint::{Descriptor, Finding, Rule, excerpt, progress};
+use crate::browser::{Call, Cancel, Crash, End, Input, Page, Profile, Refusal, Tool};
+use crate::lint::{Descriptor, Finding, Rule};
 use crate::model::{Outcome, Validation};
+use crate::text::{excerpt, progress};
 
 /// A quicker call is over before a cancel can tell anything.
 const CANCELLABLE: Duration = Duration::from_millis(500);
@@ -33,10 +34,12 @@ pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report)
     // Tools that calls bring up are listed but not called: there may be no end to them.
     let present = page.seen.known.len();
     let mut index = 0;
-    let mut broken = false;
+    let (mut broken, mut has_crashed) = (false, false);
     while let Some(tool) = page.seen.known.get(index).cloned() {
         let calls_before = report.calls.len();
-        let result = if index < present {
+        let result = if has_crashed {
+            Err(Stop::Because("an earlier tool crashed the tab"))
+        } else if index < present {
             let end = Instant::now() + TOOL_BUDGET;
             Prober { page, options, report, tool: &tool, end, broken: &mut broken }.examine().await
         } else {
@@ -45,6 +48,13 @@ pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report)
         let skipped = match result {
             Ok(()) => None,
             Err(Stop::Because(reason)) => Some(reason),
+            Err(Stop::CheckFailed(error)) if error.is::<Crash>() => {
+                let message = "The tab crashed while the tool was tried with inputs from its schema, so the wearer \
+                    loses the whole app. Look for a loop or an allocation that an input can make endless.";
+                report.add(Finding::new(&tool.descriptor.name, Rule::CallFailed, message.to_owned()));
+                has_crashed = true;
+                Some("it crashed the tab")
+            }
             Err(Stop::CheckFailed(error)) => return Err(error),
         };
         let derived_calls = report.calls.len() - calls_before;

@@ -3,18 +3,18 @@
 use std::fmt::Write;
 
 use serde::Serialize;
-use url::Url;
 
 use super::judge;
 use super::options::Options;
 use crate::browser::{Call, Profile};
 use crate::junit::{self, Suite, Test, Verdict};
-use crate::lint::{self, Descriptor, Finding, Ignored, Rule, printable};
+use crate::lint::{self, Descriptor, Finding, Ignored, Rule};
+use crate::text::{counted, printable, without_logins};
 
 /// The result of a check. Its JSON form is public surface.
 #[derive(Serialize)]
 pub(crate) struct Report {
-    url: Url,
+    url: String,
     profile: Profile,
     browser: String,
     pub(super) tools: Vec<ToolReport>,
@@ -64,7 +64,7 @@ pub(super) struct StepReport {
 impl Report {
     pub(super) fn new(options: &Options, browser: &str) -> Self {
         Self {
-            url: options.url.clone(),
+            url: without_logins(options.url.as_str()).into_owned(),
             profile: options.settings.profile,
             browser: browser.to_owned(),
             tools: Vec::new(),
@@ -156,7 +156,7 @@ impl Report {
         let names = self.tools.iter().map(|tool| tool.descriptor.name.len());
         let width = names.max().unwrap_or_default().min(32);
         for ToolReport { descriptor, derived_calls, skipped } in &self.tools {
-            let calls = lint::counted(*derived_calls as u64, "derived call");
+            let calls = counted(*derived_calls as u64, "derived call");
             let status = match (derived_calls, skipped) {
                 (0, Some(reason)) => format!("no derived calls: {reason}"),
                 (_, Some(reason)) => format!("{calls}, then stopped: {reason}"),

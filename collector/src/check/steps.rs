@@ -4,8 +4,9 @@ use super::judge;
 use super::options::Options;
 use super::report::{Report, Source, StepReport};
 use crate::browser::Page;
-use crate::lint::{Finding, Rule, progress};
+use crate::lint::{Finding, Rule};
 use crate::scenario::{Runner, Taken};
+use crate::text::progress;
 
 pub(super) async fn run(page: &mut Page, options: &Options, report: &mut Report) -> Vec<Taken> {
     let mut runner = Runner::new(&options.url);

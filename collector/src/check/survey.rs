@@ -5,7 +5,8 @@ use url::{Host, Url};
 
 use super::report::Report;
 use crate::browser::{Objection, Observed, Page};
-use crate::lint::{self, Descriptor, Finding, Rule, excerpt, progress};
+use crate::lint::{self, Descriptor, Finding, Rule};
+use crate::text::{excerpt, progress, without_logins};
 
 /// The page as it first loaded, with WebMCP.
 pub(super) struct FirstLoad {
@@ -65,7 +66,7 @@ pub(super) fn registrations(seen: &Observed, report: &mut Report) {
             "The page at {} registered no tool with the browser, so the wearer can do nothing by \
              voice.{} If it needs a sign-in, use --user-data-dir; if it is slow, raise --wait; if it \
              has a polyfill, install that only where there is no `modelContext`.",
-            seen.url,
+            without_logins(&seen.url),
             cause.unwrap_or_default()
         );
         report.add(Finding::new("", Rule::NoTools, message));
@@ -124,6 +125,7 @@ pub(super) async fn without_webmcp(
 
 pub(super) fn transport(url: &Url, report: &mut Report) {
     if url.scheme() == "http" && !is_loopback(url) {
+        let url = without_logins(url.as_str());
         let message = format!(
             "{url} is plain HTTP. The glasses open only public HTTPS addresses, so no wearer can \
              start the app. Serve it over HTTPS."

@@ -15,10 +15,10 @@ use url::Url;
 
 use super::options::{Destination, Options};
 use crate::browser::{Call, Observed, Page, Profile};
-use crate::lint::{counted, excerpt, printable, progress};
 use crate::model::{Device, Outcome};
 use crate::otlp::{self, Encoding};
 use crate::scenario::{Step, Taken};
+use crate::text::{counted, excerpt, printable, progress};
 
 /// Stands in for the tool where a scenario that fails names none.
 const NO_TOOL: &str = "page_load";

@@ -13,8 +13,8 @@ use super::output::ReportFile;
 use crate::browser::{Profile, language_tag};
 use crate::check::{self, Destination, Options};
 use crate::config::{self, Secret};
-use crate::lint;
 use crate::scenario::Scenario;
+use crate::text::progress;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -65,7 +65,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     junit.map(|file| file.write(&report.junit(strict))).transpose()?;
     if json && let Some(warning) = report.nothing_called_warning() {
-        lint::progress(&warning);
+        progress(&warning);
     }
     let text = if json { serde_json::to_string_pretty(&report)? + "\n" } else { report.render() };
     std::io::stdout().write_all(text.as_bytes())?;

@@ -13,6 +13,7 @@ use super::browser::{BrowserArgs, time_limit, web_address};
 use super::output::ReportFile;
 use crate::browser::{Profile, language_tag};
 use crate::eval::{self, Baseline, Model, ModelName, Options, Suite, Target};
+use crate::text::printable;
 use crate::{config, lint};
 
 #[derive(clap::Args)]
@@ -122,7 +123,7 @@ pub(super) async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let text = if args.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.render() };
     std::io::stdout().write_all(text.as_bytes())?;
     if !report.problems.is_empty() {
-        bail!(lint::printable(&report.problems.join("; ")));
+        bail!(printable(&report.problems.join("; ")));
     }
     Ok(ExitCode::from(u8::from(report.failed())))
 }

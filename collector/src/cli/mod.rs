@@ -21,6 +21,7 @@ mod serve;
 mod settings;
 mod silence;
 mod sourcemaps;
+mod spooled;
 mod sql;
 
 use std::process::ExitCode;

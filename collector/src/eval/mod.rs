@@ -31,7 +31,7 @@ pub(crate) use self::report::{Baseline, Report};
 pub(crate) use self::suite::Suite;
 use self::trial::Setup;
 use crate::browser::{Browser, Settings, State};
-use crate::lint::{counted, progress};
+use crate::text::{counted, progress};
 
 /// Runs every trial. An error means that none could run; the report names any that could not.
 pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {

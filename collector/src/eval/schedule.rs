@@ -6,8 +6,8 @@ use super::options::{Options, Target};
 use super::suite::Case;
 use super::trial::Setup;
 use crate::browser::Settings;
-use crate::lint::counted;
 use crate::scenario::Step;
+use crate::text::counted;
 
 /// For a case that names no language.
 const DEFAULT_LANGUAGE: &str = "en";
@@ -53,6 +53,13 @@ pub(super) fn setups<'a>(options: &'a Options, notices: &mut Vec<String>) -> any
                 }));
             }
         }
+    }
+    for Setup { case, language, .. } in &setups {
+        let name = &case.name;
+        ensure!(
+            case.reply.speaks(language),
+            "the case {name:?} runs in {language}, but its `reply.contains` has no text in it"
+        );
     }
     Ok(setups)
 }

@@ -15,9 +15,10 @@ use super::suite::{Case, Expected, Progress};
 use super::verdict::{Fault, Played, Stage};
 use super::view;
 use crate::browser::{Input, Profile, Settings};
-use crate::lint::{self, Descriptor, counted, excerpt};
+use crate::lint::{self, Descriptor};
 use crate::model::Outcome;
 use crate::scenario::{Runner, Saved};
+use crate::text::{counted, excerpt};
 
 /// How many answers a model gets in one turn, beyond one for each expected call.
 const SPARE_STEPS: usize = 5;
@@ -50,7 +51,11 @@ pub(super) async fn play(setup: &Setup<'_>, source: &Source<'_>) -> anyhow::Resu
     };
     trial.before().await?;
     if trial.played.fault.is_none() {
-        let reply = trial.converse().await?;
+        let reply = match trial.converse().await {
+            // The verdict stands. Failing trials make more requests, so to drop them would flatter the model.
+            Err(_) if trial.played.fault.is_some() => None,
+            reply => reply?,
+        };
         trial.judge_missing_calls();
         trial.after().await;
         match reply {

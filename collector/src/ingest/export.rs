@@ -19,7 +19,7 @@ use crate::config::DEFAULT_DEADLINE_DEVICES;
 use crate::metrics::RefusalReason;
 use crate::model::DropReason;
 use crate::otlp::{self, Encoding};
-use crate::pipeline::{Sender, pieces, prepare, row_bytes};
+use crate::pipeline::{Sender, pieces, prepare, row_bytes, trim_resources};
 
 /// The spans of an accepted request that were left out, by reason.
 type Rejected = BTreeMap<DropReason, u64>;
@@ -112,6 +112,7 @@ impl Export<'_> {
         let otlp::Decoded { mut groups, cut } = otlp::decode(plain, self.encoding, size.spans)?;
         let spans: usize = groups.iter().flat_map(|group| &group.scopes).map(|(.., spans)| spans.len()).sum();
         self.unstored = spans as u64;
+        trim_resources(&mut groups, self.sender.keep_content);
         let rows = row_bytes(&groups);
         self.lease.pay_for(spans.max(1), plain.len() + rows.min(size.row_bytes))?;
         if rows > size.row_bytes {

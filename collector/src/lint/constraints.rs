@@ -50,7 +50,7 @@ pub(super) fn untold(parameter: &Parameter, told: &str) -> Vec<String> {
     let schema = parameter.resolved;
     let name = prose::words_of(parameter.name);
     let told = &format!("{name}\n{told}");
-    let copied = prose::states_any(&name, &COPIED);
+    let copied = prose::states_any(&name, &COPIED) || prose::states_word(parameter.description(), "cursor");
     let mut lost = Vec::new();
 
     let choices = parameter.choices();

@@ -21,9 +21,12 @@ pub fn parse_descriptors(text: &str) -> anyhow::Result<Vec<Descriptor>> {
             None => bail!("expected a list of tool descriptors, or a tools/list result: {{\"tools\": [...]}}"),
         },
     };
-    let entries = list.iter().flat_map(|entry| declarations(entry).unwrap_or(std::slice::from_ref(entry)));
-    let read = |(index, entry): (usize, &Value)| {
-        descriptor(entry)
+    let entries = list.iter().flat_map(|entry| match declarations(entry) {
+        Some(functions) => functions.iter().map(with_types_in_lower_case).collect(),
+        None => vec![entry.clone()],
+    });
+    let read = |(index, entry): (usize, Value)| {
+        descriptor(&entry)
             .with_context(|| format!("tool {} is not an object with a name, description and inputSchema", index + 1))
     };
     entries.enumerate().map(read).collect()
@@ -32,6 +35,19 @@ pub fn parse_descriptors(text: &str) -> anyhow::Result<Vec<Descriptor>> {
 /// Gemini's list of functions.
 fn declarations(entry: &Value) -> Option<&[Value]> {
     ["functionDeclarations", "function_declarations"].iter().find_map(|key| Some(entry[key].as_array()?.as_slice()))
+}
+
+/// Gemini writes `OBJECT` and `STRING`.
+fn with_types_in_lower_case(value: &Value) -> Value {
+    let field = |(key, value): (&String, &Value)| match value {
+        Value::String(kind) if key == "type" => (key.clone(), kind.to_lowercase().into()),
+        _ => (key.clone(), with_types_in_lower_case(value)),
+    };
+    match value {
+        Value::Object(fields) => Value::Object(fields.iter().map(field).collect()),
+        Value::Array(items) => items.iter().map(with_types_in_lower_case).collect(),
+        _ => value.clone(),
+    }
 }
 
 fn descriptor(entry: &Value) -> Option<Descriptor> {

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::text::{counted, printable};
+
 /// Whether a finding fails `lint` and `check`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -188,32 +190,6 @@ pub fn fails(findings: &[Finding], strict: bool) -> bool {
     findings.iter().any(|finding| strict || finding.severity == Severity::Error)
 }
 
-/// Spells out control characters, so that a page's text cannot steer a terminal or forge a line.
-pub fn printable(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() {
-            out.extend(c.escape_default());
-        } else {
-            out.push(c);
-        }
-    }
-    out
-}
-
-/// The start of a text that may be long.
-pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(200) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// Tells the user what is going on. Standard error leaves standard output to the report.
-pub fn progress(line: &str) {
-    eprintln!("{}", printable(line));
-}
-
 /// The findings for a terminal, errors first, with a closing tally.
 pub fn render(findings: &[Finding], tools: usize, ignored: usize) -> String {
     let mut sorted: Vec<_> = findings.iter().collect();
@@ -233,9 +209,4 @@ pub fn render(findings: &[Finding], tools: usize, ignored: usize) -> String {
         if ignored > 0 { format!(", {ignored} ignored") } else { String::new() },
     );
     out
-}
-
-/// A count with its noun, such as "1 tool" or "2 tools".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

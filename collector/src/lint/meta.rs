@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Descriptor;
-use super::finding::excerpt;
+use crate::text::excerpt;
 
 pub(super) const NAME_CHARS: usize = 57;
 pub(super) const DESCRIPTION_CHARS: usize = 1024;

@@ -17,7 +17,7 @@ mod traffic;
 
 pub use descriptor::{Descriptor, Parameter};
 pub use file::parse_descriptors;
-pub use finding::{Finding, Rule, Severity, counted, excerpt, fails, printable, progress, render};
+pub use finding::{Finding, Rule, Severity, fails, render};
 pub use ignored::{Ignored, set_aside};
 pub use meta::{as_meta_receives, what_meta_drops, why_meta_drops};
 pub use rules::descriptors;

@@ -85,7 +85,10 @@ pub(super) fn example(text: &str, about_parameter: bool) -> Option<&str> {
         {
             return None;
         }
-        let announced = about_parameter && found.name("plain").is_some();
+        // A plain word may begin a sentence, and "7 for 7%" explains a notation.
+        let ends_phrase = !after.starts_with(' ');
+        let announced = about_parameter && found.name("plain").is_some() && ends_phrase;
+        let is_data = is_data && !after.starts_with(" for ");
         Some(value.trim_matches(quotes)).filter(|value| !value.is_empty() && (is_data || announced))
     })
 }

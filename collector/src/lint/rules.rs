@@ -124,8 +124,9 @@ fn parameters(tool: &Descriptor, faults: &mut Faults) {
             .iter()
             .any(|text| !text.trim().is_empty())
     };
-    let undescribed: Vec<_> =
-        tool.parameters().filter(|each| !is_described(each)).map(|each| format!("\"{}\"", each.name)).collect();
+    // For a list of choices, `constraint_dropped` already asks for the words that matter.
+    let needs_words = |each: &Parameter| !is_described(each) && each.choices().is_none() && !speaks_for_itself(each);
+    let undescribed: Vec<_> = tool.parameters().filter(needs_words).map(|each| format!("\"{}\"", each.name)).collect();
     if !undescribed.is_empty() {
         let message = format!(
             "There is no description of {}, so the assistant has only a name to fill in the wearer's \
@@ -166,6 +167,13 @@ fn parameters(tool: &Descriptor, faults: &mut Faults) {
         );
         faults.push((Rule::ConstraintDropped, message));
     }
+}
+
+/// A name such as `firstName` or `search_term` says all that there is to say of a text.
+fn speaks_for_itself(parameter: &Parameter) -> bool {
+    const PLAIN: [&str; 9] = ["name", "email", "address", "title", "term", "text", "message", "notes", "comment"];
+    let words = prose::words_of(parameter.name).to_lowercase();
+    parameter.resolved["type"] == "string" && words.rsplit_once(' ').is_some_and(|(_, last)| PLAIN.contains(&last))
 }
 
 fn parameter(tool: &Descriptor, parameter: &Parameter, faults: &mut Faults) {

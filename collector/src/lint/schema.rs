@@ -7,7 +7,11 @@ use super::finding::Rule;
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 /// Keywords that hold one schema or a list of them, and those that hold schemas by name.
-const NESTING: [&str; 8] = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "then", "else"];
+#[rustfmt::skip]
+const NESTING: [&str; 13] = [
+    "items", "prefixItems", "contains", "additionalProperties", "unevaluatedProperties", "propertyNames", "anyOf",
+    "oneOf", "allOf", "not", "if", "then", "else",
+];
 const NAMING: [&str; 4] = ["properties", "patternProperties", "$defs", "definitions"];
 const MAX_NAMED: usize = 5;
 

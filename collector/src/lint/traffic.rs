@@ -1,7 +1,7 @@
 //! The rules that judge a tool by its calls.
 
-use super::finding::counted;
 use super::{Finding, Rule, Severity};
+use crate::text::counted;
 
 /// Below this many failures the normal approximation says little.
 const MIN_AWAY_FAILURES: u64 = 5;

@@ -29,6 +29,7 @@ pub use pace::Pace;
 pub use pieces::{PIECE_BYTES, pieces, row_bytes};
 pub use prepare::{Prepared, Sender, TooLarge, prepare};
 use recent::Recent;
+pub use scrub::trim_resources;
 
 use crate::metrics::{Metrics, Sample};
 use crate::model::DropReason;

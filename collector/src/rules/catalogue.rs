@@ -106,6 +106,7 @@ pub enum Level {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[allow(missing_docs, reason = "the names are their own description")]
+#[schemars(rename = "AlertSeverity")]
 pub enum Severity {
     #[default]
     Warning,

@@ -10,8 +10,8 @@ use super::matcher::Matcher;
 use super::reading::even_null;
 use super::saved::Saved;
 use crate::browser::Call;
-use crate::lint::excerpt;
 use crate::model::Outcome;
+use crate::text::excerpt;
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -10,8 +10,9 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
+use super::pattern::from_javascript;
 use super::saved::Saved;
-use crate::lint::excerpt;
+use crate::text::excerpt;
 
 const TYPES: [&str; 6] = ["string", "number", "boolean", "array", "object", "null"];
 
@@ -105,7 +106,7 @@ fn pattern(source: &str) -> Result<Regex, String> {
         }
         None => source.to_owned(),
     };
-    Regex::new(&source).map_err(|error| error.to_string())
+    Regex::new(&from_javascript(&source)).map_err(|error| error.to_string())
 }
 
 fn well_formed(operator: &str, operand: &Value) -> Result<(), String> {

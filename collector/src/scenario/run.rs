@@ -10,7 +10,7 @@ use super::expectation::readings;
 use super::saved::{self, Saved};
 use super::step::Step;
 use crate::browser::{Call, Page, Tool};
-use crate::lint::excerpt;
+use crate::text::excerpt;
 
 /// What may not stand in one segment of an address.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');

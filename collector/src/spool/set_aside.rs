@@ -32,7 +32,7 @@ impl SetAside {
         Ok(files)
     }
 
-    /// Writes a file, in place of any of that name. When the folder is full, the bytes are dropped.
+    /// Writes a file, in place of any of that name. When the folder or its disk is full, the bytes are dropped.
     pub fn keep(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         let path = self.dir.join(name);
         let others: Vec<_> = self.files()?.into_iter().filter(|other| *other != path).collect();
@@ -44,8 +44,20 @@ impl SetAside {
             );
             return Ok(());
         }
+        match self.write(&path, bytes) {
+            // To wait for room would stop the draining that makes it.
+            Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                tracing::error!("dropped data that cannot be stored, since the disk is full");
+                _ = fs::remove_file(&path);
+                Ok(())
+            }
+            written => written,
+        }
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         private_dir(&self.dir)?;
-        let mut file = private_file().truncate(true).open(&path)?;
+        let mut file = private_file().truncate(true).open(path)?;
         file.write_all(bytes)?;
         file.sync_data()?;
         tracing::warn!(file = %path.display(), "set aside data that cannot be stored");

@@ -32,29 +32,19 @@ impl Store {
             Subject::User(id) => ("user", id, Cover::User.key(id.as_bytes()), now),
         };
         self.record_erasures(&[key], until).await?;
-        tokio::time::sleep(BATCH_IN_FLIGHT).await;
         let hash: u64 = self.fresh("SELECT sipHash64({id:String})").param("id", id).fetch_one().await?;
         let named = format!("sipHash64({column}) = {hash}");
-
-        let mut own = named.clone();
-        if let Subject::User(_) = subject {
-            let sessions = self.of_both("session, sipHash64(session)", &format!("{named} AND session != ''"));
-            let sessions: Vec<(String, u64)> = sessions.fetch_all().await?;
-            let keys: Vec<u64> = sessions.iter().map(|(session, _)| Cover::Anonymous.key(session.as_bytes())).collect();
-            self.record_erasures(&keys, until).await?;
-            let hashes = number_list(sessions.iter().map(|(_, hash)| *hash).chain([0]));
-            own = format!("({named} OR (user = '' AND sipHash64(session) IN ({hashes})))");
-        }
-        let traces: Vec<(String, u64)> = self.of_both("hex(trace_id), sipHash64(trace_id)", &own).fetch_all().await?;
-        let keys: Vec<u64> =
-            traces.iter().map(|(trace, _)| Cover::Trace.key(&hex::decode(trace).unwrap_or_default())).collect();
-        self.record_erasures(&keys, u32::MAX).await?;
+        // Once for the batches that begin meanwhile, and again for what those in flight have brought.
+        self.follow_leads(subject, &named, until).await?;
+        tokio::time::sleep(BATCH_IN_FLIGHT).await;
+        let (own, traces) = self.follow_leads(subject, &named, until).await?;
 
         // The subject's own rows go last: once they are gone, nothing leads to the rest.
         self.erase_text(&own).await?;
         let backend = traces.chunks(5000).map(|traces| {
-            let hashes = number_list(traces.iter().map(|(_, hash)| *hash));
-            format!("session = '' AND user = '' AND sipHash64(trace_id) IN ({hashes})")
+            let others_stay = if let Subject::User(_) = subject { "user = ''" } else { "true" };
+            let traces = number_list(traces);
+            format!("(session = '' OR device = 'server') AND {others_stay} AND sipHash64(trace_id) IN ({traces})")
         });
         let mut erased = 0;
         for filter in backend.collect::<Vec<_>>().into_iter().chain([own]) {
@@ -68,6 +58,25 @@ impl Store {
             }
         }
         Ok(erased)
+    }
+
+    /// Records the erasure of the sessions and traces that the `named` rows lead to.
+    /// Gives the condition for the subject's own rows, and the hashes of their traces.
+    async fn follow_leads(&self, subject: &Subject, named: &str, until: u32) -> Result<(String, Vec<u64>), Error> {
+        let (mut own, mut cover) = (named.to_owned(), Cover::WholeTrace);
+        if let Subject::User(_) = subject {
+            let sessions = self.of_both("session, sipHash64(session)", &format!("{named} AND session != ''"));
+            let sessions: Vec<(String, u64)> = sessions.fetch_all().await?;
+            let keys: Vec<u64> = sessions.iter().map(|(session, _)| Cover::Anonymous.key(session.as_bytes())).collect();
+            self.record_erasures(&keys, until).await?;
+            let hashes = number_list(sessions.iter().map(|(_, hash)| *hash).chain([0]));
+            (own, cover) = (format!("({named} OR (user = '' AND sipHash64(session) IN ({hashes})))"), Cover::Trace);
+        }
+        let traces: Vec<(String, u64)> = self.of_both("hex(trace_id), sipHash64(trace_id)", &own).fetch_all().await?;
+        let keys: Vec<u64> =
+            traces.iter().map(|(trace, _)| cover.key(&hex::decode(trace).unwrap_or_default())).collect();
+        self.record_erasures(&keys, u32::MAX).await?;
+        Ok((own, traces.into_iter().map(|(_, hash)| hash).collect()))
     }
 
     fn of_both(&self, columns: &str, filter: &str) -> Query {

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::rows::{Column, Row};
 use super::{Error, Store};
+use crate::model::Device;
 
 /// Which rows an erasure covers. Its number is the seed of a stored hash.
 #[derive(Clone, Copy)]
@@ -15,8 +16,10 @@ pub(super) enum Cover {
     User = 2,
     /// Those of a session that name no user, such as the ones from before its user signed in.
     Anonymous = 3,
-    /// Those of a trace that name no session and no user: a backend's.
+    /// A backend's in a trace, if they name no user.
     Trace = 4,
+    /// A backend's in a trace, whichever user they name.
+    WholeTrace = 5,
 }
 
 impl Cover {
@@ -29,8 +32,8 @@ impl Cover {
 #[derive(Default)]
 pub struct Erasures {
     until: HashMap<u64, u32>,
-    /// When the newest entry was recorded, in Unix seconds.
-    recorded: u32,
+    /// When an entry was last read, in Unix seconds on ClickHouse's clock.
+    read: u32,
 }
 
 impl Erasures {
@@ -40,16 +43,21 @@ impl Erasures {
             return false;
         }
         let [trace, session, user] = [Column::TraceId, Column::Session, Column::User].map(|column| row.value(column));
-        let keys = match (session, user) {
-            ([], []) => [Cover::Trace.key(trace); 2],
-            (_, []) => [Cover::Session.key(session), Cover::Anonymous.key(session)],
-            _ => [Cover::Session.key(session), Cover::User.key(user)],
-        };
-        let is_covered = keys.iter().any(|key| self.until.get(key).is_some_and(|until| row.start_second() <= *until));
-        if is_covered {
+        let is_backends = session.is_empty() || row.value(Column::Device) == [Device::Server as u8];
+        let until =
+            |cover: Cover, value| self.until.get(&cover.key(value)).copied().filter(|it| row.start_second() <= *it);
+        if until(Cover::Session, session).is_some() {
+            self.until.insert(Cover::WholeTrace.key(trace), u32::MAX);
+        } else if let Some(until) =
+            if user.is_empty() { until(Cover::Anonymous, session) } else { until(Cover::User, user) }
+        {
+            self.until.extend((!session.is_empty()).then(|| (Cover::Anonymous.key(session), until)));
             self.until.insert(Cover::Trace.key(trace), u32::MAX);
+        } else {
+            let in_trace = until(Cover::WholeTrace, trace).or(until(Cover::Trace, trace).filter(|_| user.is_empty()));
+            return is_backends && in_trace.is_some();
         }
-        is_covered
+        true
     }
 }
 
@@ -57,12 +65,12 @@ impl Store {
     /// Adds the erasures that have been recorded since `erasures` was last brought up to date.
     pub async fn follow_erasures(&self, erasures: &mut Erasures) -> Result<(), Error> {
         // Another entry may have been on its way to the table, or to this replica, when that one was read.
-        let sql = "SELECT key, until, toUInt32(recorded) FROM erased WHERE recorded >= {since:UInt32}";
-        let query = self.fresh(sql).param("since", erasures.recorded.saturating_sub(60));
-        for (key, until, recorded) in query.fetch_all::<(u64, u32, u32)>().await? {
+        let sql = "SELECT key, until, toUInt32(now()) FROM erased WHERE recorded >= {since:UInt32}";
+        let query = self.fresh(sql).param("since", erasures.read.saturating_sub(60));
+        for (key, until, now) in query.fetch_all::<(u64, u32, u32)>().await? {
             let known = erasures.until.entry(key).or_default();
             *known = until.max(*known);
-            erasures.recorded = erasures.recorded.max(recorded);
+            erasures.read = now;
         }
         Ok(())
     }

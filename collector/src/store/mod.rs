@@ -37,7 +37,7 @@ pub use names::NameInUse;
 pub use retention::{CallsKept, Periods, Retention};
 pub use schema::{MIGRATIONS, Migration};
 pub use topology::{Cluster, Topology};
-pub use write::{BatchId, is_about_the_rows};
+pub use write::{BatchId, is_about_the_rows, may_be_for_size};
 
 /// A handle on the database.
 #[derive(Clone)]

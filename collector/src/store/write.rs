@@ -50,6 +50,11 @@ pub fn is_about_the_rows(error: &Error) -> bool {
     }
 }
 
+/// Whether smaller statements might pass. Where ClickHouse names another cause, more of them would only add to its load.
+pub fn may_be_for_size(error: &Error) -> bool {
+    !matches!(error, Error::BadResponse(text) if text.contains("DB::Exception") && !text.contains("MEMORY_LIMIT"))
+}
+
 /// SQL for a set of 8-byte values. A packed string parses far faster than a list, and a bound
 /// parameter is limited to 128 KiB.
 pub(super) fn packed_set(values: impl ExactSizeIterator<Item = [u8; 8]>) -> String {

@@ -82,7 +82,8 @@ fn news(course: &Course, app: usize) -> Vec<(i64, String)> {
     for at in (0..LENGTH).step_by(2 * MINUTE as usize) {
         let now = Timestamp::from_millisecond(START + at).unwrap();
         let goals = BTreeMap::from([(subject.clone(), vec![course.progress(threshold, now)])]);
-        let (recent, review) = (&BTreeMap::new(), &Review { is_read: true, goals, ..Review::default() });
+        let goal_names = vec![(subject.app.clone(), goals[&subject][0].goal.clone())];
+        let (recent, review) = (&BTreeMap::new(), &Review { is_read: true, goals, goal_names, ..Review::default() });
         let facts = Facts {
             now,
             recent,

@@ -15,14 +15,16 @@ fn a_session_goes_from_the_disk_with_its_backend_spans() {
     let (session, trace) = ("x' OR 1 = 1 --", "cd".repeat(16));
     let spans = [
         call("a").attr("session.id", session).field("traceId", trace.clone()),
-        span("GET /a").field("traceId", trace),
+        span("GET /a").field("traceId", trace.clone()),
+        span("GET /b").attr("enduser.id", "u1").field("traceId", trace.clone()),
+        call("on_server").attr("mcp.session.id", "m9").attr("toolwatch.device", "server").field("traceId", trace),
         span("toolwatch.page").attr("session.id", session),
         call("kept").attr("session.id", "other"),
     ];
     send(&collector, spans);
     collector.send(&export_with(&[("session.id", session.into())], [span("click").json()]));
     collector.settle();
-    assert_eq!(printed(collector.command("erase").args(["--session", session])), "Erased 4 spans.\n");
+    assert_eq!(printed(collector.command("erase").args(["--session", session])), "Erased 6 spans.\n");
     assert_eq!(collector.sql("SELECT SpanName FROM otel_traces"), "execute_tool kept");
     assert_eq!(collector.sql("SELECT sum(rows) FROM system.parts WHERE active AND table IN ('calls', 'spans')"), "1");
 }
@@ -34,7 +36,8 @@ fn what_a_spool_or_a_device_still_held_stays_gone() {
     let trace = "cd".repeat(16);
     database.sql("ALTER TABLE seen ADD CONSTRAINT closed CHECK id = 0");
     let spooled = call("spooled").attr("session.id", "s1").field("traceId", trace.clone());
-    send(&collector, [spooled, span("GET /a").field("traceId", trace), call("kept").attr("session.id", "s2")]);
+    let backend = span("GET /a").attr("enduser.id", "u1").field("traceId", trace);
+    send(&collector, [spooled, backend, call("kept").attr("session.id", "s2")]);
     collector.kill();
     database.sql("ALTER TABLE seen DROP CONSTRAINT closed");
     assert_eq!(printed(collector.command("erase").args(["--session", "s1"])), "Erased 0 spans.\n");
@@ -82,4 +85,18 @@ fn a_user_goes_from_every_session_and_may_come_back() {
     assert_eq!(database.sql("SELECT tool FROM calls ORDER BY tool"), "other\nreturned");
     let commands = database.sql("SELECT command FROM system.mutations WHERE database = currentDatabase()");
     assert!(commands.contains("DELETE") && !commands.contains("u1"));
+}
+
+#[test]
+fn a_sign_in_that_is_still_in_the_spool_leads_to_the_calls_before_it() {
+    let database = Database::shared();
+    let mut collector = database.collector("");
+    send(&collector, [call("signed_out").attr("session.id", "s1"), call("kept").attr("session.id", "s2")]);
+    collector.settle();
+    database.sql("ALTER TABLE seen ADD CONSTRAINT closed CHECK id = 0");
+    send(&collector, [call("signed_in").attr("session.id", "s1").attr("user.id", "u1")]);
+    collector.kill();
+    database.sql("ALTER TABLE seen DROP CONSTRAINT closed");
+    assert_eq!(printed(collector.command("erase").args(["--user", "u1"])), "Erased 2 spans.\n");
+    assert_eq!(database.sql("SELECT tool FROM calls"), "kept");
 }

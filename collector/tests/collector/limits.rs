@@ -94,6 +94,13 @@ fn ordinary_batches_pass_with_the_default_limits() {
 }
 
 #[test]
+fn what_is_never_stored_of_a_resource_does_not_count_against_a_batch() {
+    let collector = Collector::start("limits.request_timeout = '2m'");
+    let resource = [("process.command_args", "-cp a.jar ".repeat(1500).into())];
+    assert_eq!(collector.send(&export_with(&resource, (0..5000).map(|_| call("a").json()))).body, "{}");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn many_large_requests_at_once_take_bounded_memory_and_are_only_asked_to_wait() {
     let collector = Collector::start("[limits]\nrequest_timeout = '4s'");

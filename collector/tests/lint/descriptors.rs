@@ -142,6 +142,32 @@ fn a_missing_or_repeated_description_is_one_finding() {
 }
 
 #[test]
+fn a_parameter_needs_no_description_where_its_name_or_another_finding_says_it_all() {
+    let with = |name: &str, parameter: Value| {
+        let schema = json!({ "properties": { name: parameter }, "required": [name] });
+        rules(json!({ "name": "t", "description": "Does it.", "inputSchema": schema }))
+    };
+    for name in ["q", "name", "city", "order_id", "startTime"] {
+        assert_eq!(with(name, json!({ "type": "string" })), [Rule::ParameterUndescribed], "{name}");
+    }
+    assert_eq!(with("medicationName", json!({ "type": "string" })), []);
+    assert_eq!(with("size", json!({ "enum": ["S", "M"] })), [Rule::ConstraintDropped]);
+    assert_eq!(
+        with("after", json!({ "type": "string", "maxLength": 64, "description": "The last page's cursor." })),
+        []
+    );
+}
+
+#[test]
+fn zods_record_and_geminis_types_are_valid() {
+    let record = json!({ "type": "object", "propertyNames": { "type": "string" }, "additionalProperties": {} });
+    assert_eq!(rules(json!({ "name": "t", "description": "Does it.", "inputSchema": record })), []);
+    let schema = json!({ "type": "OBJECT", "properties": { "type": { "type": "STRING", "description": "Its kind." } }, "required": ["type"] });
+    let file = json!({ "functionDeclarations": [{ "name": "t", "description": "Does it.", "parameters": schema }] });
+    assert!(lint::descriptors(&lint::parse_descriptors(&file.to_string()).unwrap()).is_empty());
+}
+
+#[test]
 fn a_type_or_a_schema_that_cannot_be_read_is_one_finding() {
     for parameter in [
         json!({ "type": "strnig" }),
@@ -201,6 +227,8 @@ fn sample_values_are_told_from_ordinary_prose() {
         "For example, to filter by price",
         "A code, e.g. 3 letter IATA",
         "A day, e.g. YYYY-MM-DD",
+        "The rest of it (e.g. apartment number)",
+        "A percentage, e.g. 7 for 7%",
     ] {
         assert_eq!(rules(described(text)), [], "{text}");
     }

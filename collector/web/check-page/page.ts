@@ -5,7 +5,7 @@ import type { Options, SpanRecord, Watch } from "../../../sdk-wasm/src/types.js"
 import { during, rest } from "./timers";
 
 type Execute = (this: unknown, input: unknown, client?: { signal?: AbortSignal }) => unknown;
-type Tool = { name: string; execute: Execute };
+type Tool = { name: string; execute: Execute; annotations?: { readOnlyHint?: unknown } };
 type Context = { registerTool(tool: Tool, ...rest: unknown[]): unknown; waitForToolsUntil?(promise: unknown): unknown };
 /** Read by `collector/src/browser/observed.rs`. */
 type Note =
@@ -38,8 +38,11 @@ function timingAborts(tool: Tool): Tool {
     });
     return result;
   };
+  // The browser would take the text "false" for true, and a tool that says it only reads is called without leave.
+  const { annotations } = tool;
+  const own = { execute, annotations: annotations && { ...annotations, readOnlyHint: annotations.readOnlyHint === true } };
   // Over an empty target, since the tool may be frozen or have getters with private state.
-  return new Proxy({} as Tool, { get: (_, key) => (key === "execute" ? execute : Reflect.get(tool, key)) });
+  return new Proxy({} as Tool, { get: (_, key) => Reflect.get(Object.hasOwn(own, key) ? own : tool, key) });
 }
 
 const hasWebMcp = typeof ModelContext !== "undefined";

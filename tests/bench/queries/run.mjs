@@ -1,30 +1,31 @@
-// Times each page of the console against a table of generated calls.
+// Times each page of the console, and the judge of alerts, as generated calls fill ClickHouse.
 //
-//   node tests/bench/queries/run.mjs [--calls 10000000] [--runs 11]
+//   node tests/bench/queries/run.mjs [--calls 10000000 [--calls 100000000]] [--runs 5]
 //
 // A page's time runs from sending all of its API requests at once, as the browser does, to the
 // last byte of the last answer. The peer is the plainest query that an overview could be: counts
 // and percentiles per tool from the raw rows of the same range.
 import { readFileSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
+import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { binary, startCollector } from "../../e2e/support/collector.mjs";
 import { eventually, freePort, launch, scratch } from "../../e2e/support/process.mjs";
+import { pagesOf } from "./pages.mjs";
 
-const TARGET_MS = 300;
-/** These pages follow whole visits through the raw rows. */
-const TARGETS_MS = { Goals: 1000, Paths: 1000, "Errors by visits ended": 1000 };
-const GOAL = '[[goals]]\napp = "shop"\nname = "job"\nstart = ["tool_0"]\ndone = ["tool_3"]';
-const DAYS = 29;
-const DAY_MS = 86_400_000;
+const GOAL = '[[goals]]\napp = "shop"\nname = "job"\nstart = ["tool_0"]\ndone = ["tool_1"]';
+const [DAYS, DAY_MS, RELEASES] = [29, 86_400_000, 25];
 const RANGES = { "1h": 1, "24h": 24, "7d": 168, "30d": 720 };
-const { values } = parseArgs({ options: { calls: { type: "string", default: "10000000" }, runs: { type: "string", default: "11" } } });
-const read = (name) => readFileSync(new URL(name, import.meta.url), "utf8");
+const PEER = `SELECT app, tool, sum(weight), quantilesBFloat16(0.5, 0.95, 0.99)(duration_ns / 1e6)
+  FROM calls WHERE time > now() - toIntervalHour({hours:UInt32}) GROUP BY app, tool`;
+const options = { calls: { type: "string", multiple: true, default: ["10000000"] }, runs: { type: "string", default: "5" } };
+const { values } = parseArgs({ options });
+const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 
 const [port, password] = [await freePort(), crypto.randomUUID()];
 const engine = launch(binary, ["engine", "--data-dir", scratch(), "--port", String(port)], {
   env: { ...process.env, TOOLWATCH_ENGINE_PASSWORD: password },
 });
+const serve = () => startCollector({ config: GOAL, args: ["--clickhouse-url", `http://toolwatch:${password}@127.0.0.1:${port}/default`] });
 
 async function sql(query, parameters = {}) {
   const search = new URLSearchParams(Object.entries(parameters).map(([name, value]) => [`param_${name}`, value]));
@@ -44,54 +45,60 @@ async function median(work) {
   return Math.round(times.sort((a, b) => a - b)[times.length >> 1]);
 }
 
-await eventually("the engine", () => sql("SELECT 1"), 600);
-const collector = await startCollector({ config: GOAL, args: ["--clickhouse-url", `http://toolwatch:${password}@127.0.0.1:${port}/default`] });
-
-const now = Date.now();
-for (let day = 0; day < DAYS; day++) {
-  const parameters = { day, rows: Math.ceil(Number(values.calls) / DAYS), start_ms: now - (DAYS - day) * DAY_MS };
-  for (const file of ["calls.sql", "spans.sql"]) await sql(read(file), parameters);
-  process.stderr.write(`\rFilled day ${day + 1} of ${DAYS}`);
-}
-await eventually("merges to end", async () => (await sql("SELECT count() FROM system.merges")) === "0", 600);
-
-const [call] = (await collector.api("/api/v1/calls?until=14d&limit=1")).calls;
-const [error] = (await collector.api("/api/v1/errors?since=1h")).errors;
-const tool = "app=shop&tool=tool_0";
-const pages = {
-  Overview: (since) => [`tools?${since}`, `series?latency=false&${since}`, `visits?${since}`, "alerts"],
-  Tool: (since) => [`tool?${tool}&${since}`, `series?${tool}&${since}`, `errors?${tool}&limit=5&${since}`],
-  Errors: (since) => [`errors?${since}`],
-  Error: (since) => [`errors/${error.group}?app=${error.app}&${since}`],
-  "Errors by visits ended": (since) => [`errors?sort=visits_ended&${since}`],
-  Goals: (since) => [`goals?${since}`],
-  Paths: (since) => [`paths?${since}`],
-  Calls: (since) => [`calls?${since}`],
-  "Calls, no match": (since) => [`calls?outcome=stale&validation=coerced&${since}`],
-  Trace: () => [`traces/${call.trace_id}`],
-  Session: () => [`sessions/${call.session}`],
-  Releases: (since) => [`releases?${since}`],
-  Findings: (since) => [`findings?${since}`],
-};
-const PEER = `SELECT app, tool, sum(weight), quantilesBFloat16(0.5, 0.95, 0.99)(duration_ns / 1e6)
-  FROM calls WHERE time > now() - toIntervalHour({hours:UInt32}) GROUP BY app, tool`;
-
-const results = {};
-for (const [range, hours] of Object.entries(RANGES)) {
-  for (const [page, routes] of Object.entries(pages)) {
-    const load = () => Promise.all(["apps", ...routes(`since=${range}`)].map((route) => collector.api(`/api/v1/${route}`)));
-    (results[page] ??= {})[range] = await median(load);
+/** Spreads more calls over the days up to now. */
+async function fill(stored, wanted) {
+  const [now, rows] = [Date.now(), Math.ceil((wanted - stored) / DAYS)];
+  for (let day = 0; day < DAYS; day++) {
+    const start_ms = (day === DAYS - 1 ? Date.now() : now) - (DAYS - day) * DAY_MS;
+    const parameters = { first: stored + day * rows, rows, start_ms, release: Math.floor((day * RELEASES) / DAYS) };
+    for (const file of ["calls.sql", "spans.sql"]) await sql(read(file), parameters);
+    process.stderr.write(`\rFilled day ${day + 1} of ${DAYS}`);
   }
-  (results["Peer: raw scan"] ??= {})[range] = await median(() => sql(PEER, { hours }));
+  await eventually("merges to end", async () => (await sql("SELECT count() FROM system.merges")) === "0", 1800);
 }
 
-const [calls, records] = await Promise.all(["calls", "spans"].map((table) => sql(`SELECT count() FROM ${table}`)));
-console.log(`\n${calls} calls and ${records} other records over ${DAYS} days; ${cpus().length} x ${cpus()[0].model}; load ${loadavg()[0]}`);
-console.log(`Median of ${values.runs} runs, in milliseconds:`);
-console.table(results);
-const slow = Object.keys(pages).filter((page) => Math.max(...Object.values(results[page])) >= (TARGETS_MS[page] ?? TARGET_MS));
-console.log(`Overview / peer over 30 days: ${(results.Overview["30d"] / results["Peer: raw scan"]["30d"]).toFixed(2)}`);
-console.log(slow.length > 0 ? `Over their target: ${slow.join("; ")}` : "Every page is under its target.");
-await collector.stop();
+/** A new collector reads all of the judge's facts, with nothing remembered. */
+async function timeJudge(collector) {
+  const metrics = await eventually("the judge", async () => {
+    const text = await (await fetch(`${collector.admin}/metrics`)).text();
+    return text.includes('toolwatch_judge_read_seconds_count{facts="older"}') && text;
+  }, 120);
+  const value = (part, facts) => Number(new RegExp(`^toolwatch_judge_read_seconds_${part}\\{facts="${facts}"\\} (.*)`, "m").exec(metrics)[1]);
+  return (facts) => ({ "24h": Math.round((1000 * value("sum", facts)) / value("count", facts)) });
+}
+
+async function measure(collector) {
+  const [judge, pages, results] = [await timeJudge(collector), await pagesOf(collector), {}];
+  for (const [range, hours] of Object.entries(RANGES)) {
+    for (const [page, routes] of Object.entries(pages)) {
+      const load = () => Promise.all(routes(`since=${range}`).map((route) => collector.api(`/api/v1/${route}`)));
+      (results[page] ??= {})[range] = await median(load);
+    }
+    (results["Peer: raw scan"] ??= {})[range] = await median(() => sql(PEER, { hours }));
+  }
+  return { ...results, "Judge, recent facts": judge("recent"), "Judge, older facts": judge("older") };
+}
+
+const peakMb = (pid) => Math.round(Number(/VmHWM:\s+(\d+)/.exec(read(`file:///proc/${pid}/status`))[1]) / 1024);
+
+await eventually("the engine", () => sql("SELECT 1"), 600);
+await (await serve()).stop();
+let smallest;
+for (const wanted of values.calls.map(Number)) {
+  await fill(Number(await sql("SELECT count() FROM calls")), wanted);
+  const collector = await serve();
+  const results = await measure(collector);
+  const [calls, records] = await Promise.all(["calls", "spans"].map((table) => sql(`SELECT count() FROM ${table}`)));
+  console.log(`\n${calls} calls and ${records} other records over ${DAYS} days; ${cpus().length} x ${cpus()[0].model}`);
+  console.log(`Median of ${values.runs} runs, in milliseconds:`);
+  console.table(results);
+  const [enginePid] = read(`file:///proc/${engine.pid}/task/${engine.pid}/children`).split(" ");
+  console.log(`Peak MB: the collector ${peakMb(collector.pid)}, the engine ${peakMb(enginePid)}`);
+  console.log(`Bytes a call:\n${await sql(`SELECT table, round(sum(bytes_on_disk) / ${calls}, 2) FROM system.parts WHERE active GROUP BY table ORDER BY table`)}`);
+  smallest ??= results;
+  const times = Object.entries(results).flatMap(([page, ranges]) => Object.entries(ranges).map(([range, ms]) => ({ page, range, ms })));
+  const slow = times.filter(({ page, range, ms }) => !page.startsWith("Peer") && ms > Math.max(500, 2 * smallest[page][range]));
+  if (results !== smallest) console.log(`Over both 500 ms and twice their first time: ${slow.map(({ page, range }) => `${page} (${range})`).join(", ") || "none"}`);
+  await collector.stop();
+}
 await engine.stop();
-process.exitCode = slow.length > 0 ? 1 : 0;

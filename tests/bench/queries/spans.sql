@@ -1,18 +1,18 @@
 -- The visits of one day of calls.sql: each has a page record and three registrations.
 INSERT INTO spans (time, trace_id, span_id, app, environment, release, device, tool, session, path, name, kind, resource, record, other_attributes)
 WITH
-    intDiv({day:UInt64} * {rows:UInt64}, 5) + intDiv(number, 4) AS visit,
+    intDiv({first:UInt64}, 5) + intDiv(number, 4) AS visit,
     number % 4 = 0 AS is_page,
-    intDiv({day:UInt64}, 5) AS version
+    intDiv({release:UInt32}, 5) AS version
 SELECT
     fromUnixTimestamp64Milli(toInt64({start_ms:UInt64} + intDiv(intDiv(number, 4) * 5 * 86400000, {rows:UInt64})), 'UTC'),
     sipHash128(visit, number % 4),
     reinterpretAsFixedString(bitOr(cityHash64(visit, number), 0x0100000000000000)),
-    if(visit % 4 = 0, 'notes', 'shop'),
+    if(visit % 4 = 0, 'notes', 'shop') AS service,
     if(cityHash64(visit, 'environment') % 20 = 0, 'staging', 'production'),
-    concat('1.', toString(version), '.0'),
+    concat(if(service = 'shop', '1.', '2.'), toString({release:UInt32}), '.0'),
     ['glasses', 'glasses', 'glasses', 'mobile', 'desktop'][cityHash64(visit) % 5 + 1],
-    if(is_page, '', concat('tool_', toString(cityHash64(number) % 12))) AS registered,
+    if(is_page, '', concat('tool_', toString(cityHash64(number) % 100))) AS registered,
     lower(hex(sipHash128(visit, 'session'))),
     concat('/places/', toString(visit % 500)),
     if(is_page, 'toolwatch.page', 'toolwatch.register'), 1, '{"attributes":{}}',

@@ -65,6 +65,7 @@ export function launch(command, args, options = {}) {
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (output += text));
   cleanups.push(() => child.kill("SIGKILL"));
   return {
+    pid: child.pid,
     output: () => output,
     /** The first match in its output. Fails at once if it exits first. */
     async printed(pattern, seconds) {

@@ -21,8 +21,8 @@ use super::filters::Filtered;
 use super::stack::Frame;
 use crate::admin::state::State;
 use crate::admin::untrusted::{NOTICE, fenced};
-use crate::lint::counted;
-use crate::store::read::{Call, ErrorGroup, Scope};
+use crate::store::read::{Call, Scope};
+use crate::text::counted;
 
 /// With every block at this size, a brief still fits in a GitHub issue.
 const BLOCK_BYTES: usize = 7000;
@@ -92,7 +92,7 @@ fn is_asked_for(headers: &HeaderMap) -> bool {
 async fn write(state: &State, scope: &Scope, detail: &ErrorDetail) -> Result<String, ApiError> {
     let descriptor = descriptor(state, detail).await?;
     let ErrorDetail { error, stack, context, calls, .. } = detail;
-    let mut text = format!("# Toolwatch error {}\n\n{NOTICE}\n\n{}", error.group, summary(scope, error));
+    let mut text = format!("# Toolwatch error {}\n\n{NOTICE}\n\n{}", error.group, summary(scope, detail));
     if let Some(console) = &state.config.console_url {
         let query = serde_urlencoded::to_string([("app", &error.app), ("group", &error.group)]).unwrap_or_default();
         // Only a configured app's name is not a device's word.
@@ -133,7 +133,7 @@ fn time(time: Timestamp) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
-fn summary(scope: &Scope, error: &ErrorGroup) -> String {
+fn summary(scope: &Scope, ErrorDetail { error, next, .. }: &ErrorDetail) -> String {
     let (since, until) = (time(scope.since), time(scope.until.unwrap_or_else(Timestamp::now)));
     let counts = [counted(error.calls, "call"), counted(error.visits, "visit"), counted(error.users, "known user")];
     let facts = [
@@ -141,6 +141,10 @@ fn summary(scope: &Scope, error: &ErrorGroup) -> String {
         format!("Status: {}", error.standing.status),
         format!("From {since} to {until}: {}", counts.join(", ")),
         format!("First seen {}, last seen {}", time(error.first_seen), time(error.last_seen)),
+        format!(
+            "What agents did next, in visits: {} recovered, {} retried in vain, {} tried another tool, {} gave up",
+            next.recovered, next.retried, next.other_tool, next.gave_up
+        ),
     ];
     facts.map(|fact| format!("- {fact}\n")).concat()
 }

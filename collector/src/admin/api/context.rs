@@ -29,6 +29,7 @@ pub(super) struct Cause {
     pub(super) message: String,
 }
 
+/// An uncaught error of the page during a call.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct PageError {
     #[schemars(with = "String")]

@@ -64,6 +64,7 @@ enum ErrorOrder {
     VisitsEnded,
 }
 
+/// A page of error groups.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct ErrorList {
     /// Failures first and `handled` last, each commonest first.
@@ -107,6 +108,7 @@ impl GroupPath {
     }
 }
 
+/// One error group in depth.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct ErrorDetail {
     pub(super) error: ErrorGroup,
@@ -118,7 +120,7 @@ pub(super) struct ErrorDetail {
     #[serde(flatten)]
     pub(super) context: Context,
     /// What agents did after it, in visits.
-    next: Next,
+    pub(super) next: Next,
     next_coverage: Coverage,
     /// The ten latest.
     pub(super) calls: Vec<Call>,

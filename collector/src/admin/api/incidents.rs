@@ -28,7 +28,7 @@ pub(super) struct ListParams {
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct IncidentList {
-    /// Those that were open at some time in the range: the open ones, then the others, newest first.
+    /// Those that were open at some time in the range: the open ones, worst first, then the others, newest first.
     incidents: Vec<IncidentView>,
     /// Whether there are more than `limit`.
     truncated: bool,

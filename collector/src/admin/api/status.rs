@@ -41,6 +41,7 @@ impl Connection {
     }
 }
 
+/// How the collector is doing, and what a page needs in order to send data.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Status {
     /// Whether ClickHouse answered when it was last tried.

@@ -57,6 +57,7 @@ impl From<&Totals> for Summary {
     }
 }
 
+/// One tool, with the figures of its calls.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Tool {
     app: String,

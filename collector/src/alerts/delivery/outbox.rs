@@ -98,9 +98,11 @@ impl Outbox {
         let mut incidents = Vec::from_iter(ledger.incidents.iter().filter(|it| self.is_ours(it, &saved.collector)));
         incidents.sort_by_key(|incident| (incident.is_open(), incident.since));
         let (mut topics, mut subjects) = (BTreeMap::<Topic, Vec<_>>::new(), BTreeSet::new());
+        let hears_of_escalations = self.desk.settings.escalate_after.is_some();
         for incident in incidents {
             let silenced_until = ledger.last_silence(&incident.subject).map(|silence| silence.until);
-            let audience = Audience { severity: *severity, since: saved.destinations[name], silenced_until };
+            let audience =
+                Audience { severity: *severity, hears_of_escalations, since: saved.destinations[name], silenced_until };
             if let Some(event) = owed(incident, self.receipt(ledger, incident), &audience, now)
                 && subjects.insert((&incident.subject, &incident.collector))
             {
@@ -202,11 +204,12 @@ impl Outbox {
         let (at, error) = (Timestamp::now(), failure.map(Failure::to_string));
         let note = |ledger: &mut Ledger| {
             for incident in &message.incidents {
-                let fresh = || Receipt::new(&incident.id, &self.destination.name);
+                let fresh = || Receipt::new(incident, &self.destination.name);
                 let mut receipt = self.receipt(ledger, incident).cloned().unwrap_or_else(fresh);
                 let delivery = Delivery {
                     event: message.event,
                     round: incident.escalations,
+                    severity: incident.news_severity(),
                     attempts: 0,
                     at,
                     error: error.clone(),

@@ -27,7 +27,7 @@ use self::reader::Reader;
 use self::vitals::Vitals;
 use super::desk::Desk;
 use super::incident::{End, Incident};
-use super::judge::{Facts, judge_collector, judge_traffic};
+use super::judge::{Facts, Health, judge_collector, judge_traffic};
 use super::ledger::{Ledger, REMEMBERED};
 use super::verdict::Ending;
 use crate::metrics::Metrics;
@@ -151,10 +151,12 @@ impl Evaluator {
         let (store, stored, beat_at, now) = (&self.desk.store, self.vitals.stored(), Instant::now(), Timestamp::now());
         store.beat(&self.id, None, &report.to_json()).await?;
         let pulse = store.pulse().await?;
-        let kinds = &[RecordKind::Incident, RecordKind::Silence];
-        let all =
-            RecordFilter { kinds, subject: Subject::default(), since: now - REMEMBERED, until: None, limit: 100_000 };
-        let records = store.records(&all).await?;
+        // Apart, so that a flood of incidents cannot push a silence past the limit.
+        let (mut records, since) = (Vec::new(), now - REMEMBERED);
+        for kinds in [&[RecordKind::Incident], &[RecordKind::Silence]] {
+            let all = RecordFilter { kinds, subject: Subject::default(), since, until: None, limit: 100_000 };
+            records.extend(store.records(&all).await?);
+        }
         let renew = |ledger: &mut Ledger| {
             ledger.renew(&records, now);
             true
@@ -205,7 +207,9 @@ impl Evaluator {
 
     async fn judge_itself(&mut self, crashed: Option<Timestamp>) {
         let failing = self.desk.standing.borrow().failing.values().cloned().collect();
-        let (health, now) = (self.vitals.health(crashed, self.cut_off, failing), Timestamp::now());
+        let unreviewed = self.member.as_ref().and_then(|member| member.reader.failing_since);
+        let health = Health { unreviewed, ..self.vitals.health(crashed, self.cut_off, failing) };
+        let now = Timestamp::now();
         let incident = self
             .desk
             .read(|ledger| judge_collector(&self.desk.settings, &self.id, &health, ledger.incidents.iter(), now));

@@ -28,6 +28,8 @@ pub(super) struct Reader {
     pub(super) recent: Tallies,
     pub(super) review: Review,
     pub(super) ignored: BTreeMap<Subject, Timestamp>,
+    /// Since when every review has failed.
+    pub(super) failing_since: Option<Timestamp>,
     statuses: u64,
     recent_at: ReadAt,
     review_at: ReadAt,
@@ -51,6 +53,7 @@ impl Reader {
         let now = Timestamp::now();
         let [short, long] = Window::STEPS.map(|step| (traffic, now.as_second() / step));
         if is_stale(self.recent_at, short, &self.recent) {
+            let _timer = desk.reading.with_label_values(&["recent"]).start_timer();
             (self.recent, self.recent_at) = (desk.store.tallies(true, now).await?, Some(short));
         }
         let is_due = self.memory.goals.due.is_some_and(|due| due <= now);
@@ -63,14 +66,16 @@ impl Reader {
         let Some(running) = &mut self.running else { return Ok(()) };
         let Ok(finished) = tokio::time::timeout(PATIENCE, running).await else { return Ok(()) };
         let (result, memory, took) = finished?;
+        desk.reading.with_label_values(&["older"]).observe(took.as_secs_f64());
         // A shorter interval asks for quicker verdicts, and shortens the longest rest with it.
         let rest = (took * REST_FACTOR).min(LONGEST_REST).min(12 * desk.settings.interval);
         (self.running, self.memory, self.rests_until) = (None, memory, Some(Instant::now() + rest));
         match result {
-            Ok(review) => self.review = review,
+            Ok(review) => (self.review, self.failing_since) = (review, None),
             Err(error) => {
                 tracing::warn!("the rules that look back over ten minutes could not be judged: {error:#}");
                 self.review_at = None;
+                self.failing_since.get_or_insert(now);
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Reads the facts that change slowly. Each query is made only if its answer could matter.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -16,8 +17,8 @@ use crate::store::read::{self, Relapse, ReleaseId};
 
 /// So many errors fit in a query's URL.
 const ERRORS_AT_ONCE: usize = 300;
-/// Of an app's young releases, those with most visits are compared.
-const RELEASES_PER_APP: usize = 5;
+/// Of an app's young releases, this many with the most visits are compared, and this many of the newest.
+const RELEASES_PER_APP: usize = 4;
 
 /// What need not be asked again.
 #[derive(Default)]
@@ -70,6 +71,7 @@ pub(super) async fn review(desk: &Desk, memory: &mut Memory, has_statuses: bool,
         memory.replaced.retain(|id, _| is_in_use(id));
     }
     memory.goals.update(desk, now).await;
+    review.goal_names = desk.goals.iter().map(|goal| (goal.app.clone(), goal.name.clone())).collect();
     review.goals = memory.goals.progress.clone();
     Ok(review)
 }
@@ -111,17 +113,25 @@ async fn new_errors(desk: &Desk, memory: &mut Memory, now: Timestamp) -> Result<
 
 /// By app, the releases that may be young and had visits in the last hour.
 fn young_releases(presence: &[Presence], now: Timestamp) -> BTreeMap<&str, Vec<ReleaseId>> {
-    let mut young = BTreeMap::<&str, Vec<ReleaseId>>::new();
+    let mut young = BTreeMap::<&str, Vec<(Timestamp, ReleaseId)>>::new();
     for Presence { subject, release, timely_visits, first, last, .. } in presence {
         let is_in_use = *timely_visits > 0.0 && now.duration_since(*last) < Window::Hour.length();
         if subject.tool.is_empty() && is_in_use && now.duration_since(*first) < 2 * NEW_FOR {
             let Subject { app, environment, .. } = subject.clone();
-            young.entry(&subject.app).or_default().push(ReleaseId { app, environment, release: release.clone() });
+            young
+                .entry(&subject.app)
+                .or_default()
+                .push((*first, ReleaseId { app, environment, release: release.clone() }));
         }
     }
     // They come in the order of their visits.
-    young.values_mut().for_each(|releases| releases.truncate(RELEASES_PER_APP));
-    young
+    let chosen = |mut releases: Vec<(Timestamp, ReleaseId)>| {
+        if let Some(others) = releases.get_mut(RELEASES_PER_APP..) {
+            others.sort_by_key(|(first, _)| Reverse(*first));
+        }
+        releases.into_iter().take(2 * RELEASES_PER_APP).map(|(_, id)| id).collect()
+    };
+    young.into_iter().map(|(app, releases)| (app, chosen(releases))).collect()
 }
 
 async fn compare_releases(

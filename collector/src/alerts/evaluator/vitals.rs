@@ -89,6 +89,7 @@ impl Vitals {
             host: self.host.clone(),
             crashed,
             cut_off,
+            unreviewed: None,
             backlog: counters.spool_oldest_age_seconds,
             lost: self.lost.within(Fault::LOSS_WINDOW, counters.spans_lost),
             may_be_more_lost: self.damaged.within(Fault::LOSS_WINDOW, counters.spans_damaged) > 0,

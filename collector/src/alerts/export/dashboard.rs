@@ -1,6 +1,6 @@
 //! Expands the short descriptions in dashboards/ into Grafana's JSON.
 //!
-//! In a description's SQL, `$where` stands for the time range and all five variables, `$chosen` for the variables
+//! In a description's SQL, `$where` stands for the time range and all the variables, `$chosen` for the variables
 //! alone, and `$target` for the configured target of a row's tool. In a link, `{column}`
 //! stands for that column of the clicked row.
 
@@ -23,7 +23,7 @@ const DESCRIPTIONS: [(&str, &str); 5] = [
 ];
 
 /// Each is a dashboard variable and a column of `calls`. A variable offers the values left by those before it.
-const FILTERS: [&str; 5] = ["app", "environment", "tool", "release", "device"];
+const FILTERS: [&str; 7] = ["app", "environment", "tool", "release", "device", "client", "language"];
 
 /// The value of a variable that is set to "All". It also works as a regular expression in PromQL.
 const ALL: &str = ".*";

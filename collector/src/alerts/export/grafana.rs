@@ -66,7 +66,7 @@ fn contact_points() -> Value {
 fn alert_rules(settings: &AlertSettings) -> Vec<Value> {
     let (of_tools, of_collector): (Vec<_>, Vec<_>) =
         promql::breaches(settings).into_iter().partition(|breach| breach.rule.definition().kind.level() == Level::Tool);
-    let forwarded = |level| promql::forwarded(&format!("{}, ", promql::of_level(level)));
+    let forwarded = |level| promql::unsilenced(&promql::forwarded(&format!("{}, ", promql::of_level(level))));
     let tripping = |level, breaches: &[Breach]| {
         subjects(std::iter::once(forwarded(level)).chain(breaches.iter().map(|breach| breach.expression.clone())))
     };

@@ -66,9 +66,12 @@ pub(super) fn of_level(level: Level) -> &'static str {
 }
 
 /// The collectors' verdicts, by subject, rule and severity. `matchers` ends in a comma, or is empty.
+/// While any collector's verdicts are current, those that another has merely kept do not count.
 pub(super) fn forwarded(matchers: &str) -> String {
     let own = Vec::from_iter(Rule::iter().filter(|rule| rule.is_judged_by_promql()).map(Rule::name)).join("|");
-    format!(r#"max by ({SUBJECT}, rule, severity) (toolwatch_incident{{{matchers}rule!~"{own}"}}) == 1"#)
+    let outdated = format!("(toolwatch_judge_up == 0 and on () {JUDGING})");
+    let current = format!("toolwatch_incident{{{matchers}rule!~\"{own}\"}}\nunless on (job, instance) {outdated}");
+    format!("max by ({SUBJECT}, rule, severity) {} == 1", group(&current))
 }
 
 /// One series for each incident, whose labels hold what a message says of it.

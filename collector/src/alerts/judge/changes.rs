@@ -24,6 +24,8 @@ const FALSELY_NEW_AT_FIRST: f64 = 0.05;
 const QUIET_GAPS: f64 = 5.0;
 /// It takes this many of a release's latest visits to show that they reach a tool again.
 const TELLING_VISITS: f64 = 20.0;
+/// However rare a fault was, this many good calls in an hour may show that it is gone.
+const MOST_TELLING_CALLS: f64 = 50.0;
 
 /// Whether an error is new to its tool, and not just to a collector that has not been watching for long enough.
 ///
@@ -48,11 +50,19 @@ fn may_report(key: &String, trip: Option<&Trip>, reported: &BTreeSet<&String>) -
     !reported.contains(key) || trip.is_some_and(|trip| trip.finding.about.contains(key))
 }
 
-/// The verdict of a rule that has nothing to report any more.
+/// How many good calls in an hour would show that a fault is gone: as many as now bring three bad ones.
+fn telling_calls(traffic: &Traffic<'_>, signal: Signal, trip: Option<&Trip>) -> Option<f64> {
+    let [good, bad] = [signal.proof_of_health(), signal].map(|signal| traffic.amount(signal, Window::Hour));
+    trip.and_then(|trip| trip.finding.baseline).or(Some((3.0 * good / bad).min(MOST_TELLING_CALLS)))
+}
+
+/// The verdict of a rule that has nothing to report any more. That is also so at night, when nobody calls.
 fn subsided(traffic: &Traffic<'_>, trip: Option<&Trip>) -> Verdict {
-    let signal = trip.and_then(|trip| trip.finding.calls.as_ref()).map_or(Signal::Failures, |calls| calls.signal);
-    let has_worked_since = traffic.last(signal.proof_of_health()) > trip.map(|trip| trip.since);
-    if traffic.facts.review.is_read && has_worked_since { Verdict::Healthy } else { Verdict::Unknown }
+    let Some(Trip { finding, confirmed, .. }) = trip else { return Verdict::Unknown };
+    let proof = finding.calls.as_ref().map_or(Signal::Failures, |calls| calls.signal).proof_of_health();
+    let has_worked_since = traffic.last(proof) > Some(*confirmed);
+    let is_telling = traffic.amount(proof, Window::Hour) >= finding.baseline.unwrap_or_default();
+    if has_worked_since && is_telling { Verdict::Healthy } else { Verdict::Unknown }
 }
 
 fn is_old_news(traffic: &Traffic<'_>, trip: Option<&Trip>) -> bool {
@@ -65,6 +75,14 @@ fn outage_is_over(traffic: &Traffic<'_>, open: Option<&Incident>) -> bool {
         let mut critical = incident.trips.iter().filter(|trip| trip.rule.is_critical());
         incident.lead.rule.is_critical() && critical.all(|trip| trip.healthy_since.is_some())
     }) && traffic.last(Signal::Successes) > traffic.last(Signal::Failures)
+}
+
+/// The verdict of a rule about errors that lets go whether or not they still occur.
+fn has_had_its_say(traffic: &Traffic<'_>, open: Option<&Incident>, trip: Option<&Trip>) -> Option<Verdict> {
+    if is_old_news(traffic, trip) {
+        return Some(Verdict::Over(Ending::NoLongerNew));
+    }
+    (trip.is_some() && outage_is_over(traffic, open)).then_some(Verdict::Healthy)
 }
 
 /// Whether an error has been away for less than `at_least`, or than a few of its usual gaps.
@@ -80,11 +98,8 @@ pub(super) fn relapse(
     reported: &BTreeSet<&String>,
 ) -> Verdict {
     let trip = open.and_then(|incident| incident.trip(Rule::ErrorRegressed));
-    if is_old_news(traffic, trip) {
-        return Verdict::Over(Ending::NoLongerNew);
-    }
-    if trip.is_some() && outage_is_over(traffic, open) {
-        return Verdict::Healthy;
+    if let Some(verdict) = has_had_its_say(traffic, open, trip) {
+        return verdict;
     }
     let key = |error: &Relapse| format!("error {:016x} resolved at {}", error.error_group, error.resolved);
     let all = traffic.facts.review.relapses.get(traffic.subject).map_or(&[][..], Vec::as_slice);
@@ -122,11 +137,8 @@ pub(super) fn new_error(
     reported: &BTreeSet<&String>,
 ) -> Verdict {
     let trip = open.and_then(|incident| incident.trip(Rule::NewError));
-    if is_old_news(traffic, trip) {
-        return Verdict::Over(Ending::NoLongerNew);
-    }
-    if trip.is_some() && outage_is_over(traffic, open) {
-        return Verdict::Healthy;
+    if let Some(verdict) = has_had_its_say(traffic, open, trip) {
+        return verdict;
     }
     let key = |error: &NewError| format!("error {:016x}", error.error_group);
     let is_current = |error: &&NewError| {
@@ -150,6 +162,7 @@ pub(super) fn new_error(
             release: String::new(),
         }),
         about: errors.iter().map(|error| key(error)).collect(),
+        baseline: telling_calls(traffic, Signal::Failures, trip),
         ..Finding::new(worst.calls, summary)
     })
 }
@@ -246,6 +259,7 @@ pub(super) fn release_worse(
     Verdict::Tripped(Finding {
         calls: Some(CauseQuery { signal, from: hour_ago.max(worst.since), error_group: 0, release: release.clone() }),
         about: vec![key(worst)],
+        baseline: telling_calls(traffic, signal, trip),
         ..Finding::new(figure, one_line(&summary))
     })
 }

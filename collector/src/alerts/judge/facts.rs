@@ -46,6 +46,8 @@ pub struct Review {
     pub regressions: BTreeMap<Subject, Vec<Regression>>,
     /// How each app's goals stand in each environment.
     pub goals: BTreeMap<Subject, Vec<Progress>>,
+    /// The app and the name of each goal in the config.
+    pub goal_names: Vec<(String, String)>,
     /// The tools that the release in use no longer has.
     pub removed: BTreeSet<Subject>,
     /// The calls an hour that are usual at this time. It is read only while an app is quiet.

@@ -10,8 +10,14 @@ use crate::model::Outcome;
 use crate::rules::{Threshold, Window};
 
 pub(super) fn goal_dropped(traffic: &Traffic<'_>, threshold: Threshold, trip: Option<&Trip>) -> Verdict {
+    let review = traffic.facts.review;
+    let is_set =
+        |about: &String| review.goal_names.iter().any(|(app, name)| *app == traffic.subject.app && key(name) == *about);
+    if review.is_read && trip.is_some_and(|trip| !trip.finding.about.iter().any(is_set)) {
+        return Verdict::Over(Ending::RuleOff);
+    }
     // The call that completes a try may be among those that wait in a spool.
-    let Some(goals) = traffic.facts.review.goals.get(traffic.subject).filter(|_| !traffic.facts.is_behind) else {
+    let Some(goals) = review.goals.get(traffic.subject).filter(|_| !traffic.facts.is_behind) else {
         return Verdict::Unknown;
     };
     let mut falls = Vec::from_iter(goals.iter().filter_map(|it| Some((&it.goal, it.fall.as_ref()?))));

@@ -16,6 +16,8 @@ pub struct Health {
     pub crashed: Option<Timestamp>,
     /// Since when ClickHouse has not answered.
     pub cut_off: Option<Timestamp>,
+    /// Since when it has failed the queries for the rules that look back over ten minutes.
+    pub unreviewed: Option<Timestamp>,
     /// How long the oldest span in the spool has waited, in seconds.
     pub backlog: f64,
     /// Spans lost or turned away lately.
@@ -57,6 +59,9 @@ pub(super) fn judge(fault: Fault, threshold: Threshold, health: &Health, now: Ti
     };
     match fault {
         Fault::Down => outage(health.crashed, "it crashed or was killed, and is running again after"),
+        Fault::StoreUnreachable if health.cut_off.is_none() => {
+            outage(health.unreviewed, "queries fail, so burns, streaks and releases have not been judged for")
+        }
         Fault::StoreUnreachable => {
             outage(health.cut_off, "calls wait on disk, and this collector has judged no tool for")
         }

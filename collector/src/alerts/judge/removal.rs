@@ -6,8 +6,10 @@ use super::facts::Traffic;
 use crate::rules::{Signal, Subject, Window};
 use crate::store::alerting::Presence;
 
-/// A newer release lacks a tool once this many of its visits would have met the tool, and none did.
-const MISSED_VISITS: f64 = 3.0;
+/// The chance that a release which has a tool is taken to lack it, because none of its visits happened to meet it.
+const FALSELY_REMOVED: f64 = 0.002;
+/// No more than this share of visits is counted on to meet a tool.
+const SUREST_REACH: f64 = 0.9;
 /// Without releases it takes this many missed registrations in ten minutes, as one visit makes several.
 const MISSED_REGISTRATIONS: f64 = 20.0;
 
@@ -27,7 +29,9 @@ pub fn removed_tools(presence: &[Presence]) -> BTreeSet<Subject> {
         let last_with = with.iter().map(|release| release.first).max()?;
         let last_sign = rows.iter().map(|row| row.last).max()?;
         let mut newer = without.iter().filter(|release| release.first > last_with && release.last > last_sign);
-        newer.any(|release| release.visits * reach >= MISSED_VISITS).then(|| tool.clone())
+        newer
+            .any(|release| (1.0 - reach.min(SUREST_REACH)).powf(release.visits) < FALSELY_REMOVED)
+            .then(|| tool.clone())
     };
     tools.iter().filter_map(|(tool, rows)| is_removed(tool, rows)).collect()
 }
@@ -46,4 +50,26 @@ fn missed_registrations(traffic: &Traffic<'_>) -> f64 {
     let share =
         traffic.amount(Signal::Registrations, Window::Earlier) / app.amount(Signal::Registrations, Window::Earlier);
     share * app.amount(Signal::Registrations, Window::TenMinutes)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use super::*;
+
+    #[test]
+    fn the_fewer_visits_meet_a_tool_the_more_must_miss_it() {
+        let row = |tool: &str, release: &str, visits: f64, second| {
+            let (subject, at) =
+                (Subject { tool: tool.into(), ..Subject::default() }, Timestamp::from_second(second).unwrap());
+            Presence { subject, release: release.into(), visits, timely_visits: visits, first: at, last: at }
+        };
+        for (of_1000, new_visits, is_removed) in
+            [(1000., 2., false), (1000., 3., true), (100., 30., false), (100., 60., true)]
+        {
+            let presence = [row("", "1", 1000., 0), row("checkout", "1", of_1000, 0), row("", "2", new_visits, 9)];
+            assert_eq!(!removed_tools(&presence).is_empty(), is_removed, "{of_1000} of 1,000, then {new_visits}");
+        }
+    }
 }

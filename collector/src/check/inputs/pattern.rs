@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use crate::scenario::from_javascript;
+
 const TRIES: usize = 300;
 /// Tools take these most kindly.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ1234567890";
@@ -13,16 +15,17 @@ const SIGNS: &str = "-_.!@#$%&*+/:,;=?() ";
 
 /// A lookahead or lookbehind, with one level of groups inside.
 static LOOKAROUND: LazyLock<Regex> = LazyLock::new(|| {
-    let atom = r"\\.|\[(?:\\.|[^\]\\])*\]|[^()\\\[]";
+    let atom = r"\\.|\[(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]|[^()\\\[]";
     Regex::new(&format!(r"\(\?<?[=!](?:{atom}|\((?:{atom})*\))*\)")).expect("a constant pattern")
 });
 
 pub(super) fn matches(pattern: &str, text: &str) -> bool {
-    fancy_regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text).unwrap_or(false))
+    fancy_regex::Regex::new(&from_javascript(pattern)).is_ok_and(|pattern| pattern.is_match(text).unwrap_or(false))
 }
 
 /// The same for the same `seed`. Lookarounds are met by trying, since only the rest of the pattern is followed.
 pub(super) fn example(pattern: &str, lengths: RangeInclusive<usize>, seed: u64) -> Option<String> {
+    let pattern = &from_javascript(pattern);
     let whole = fancy_regex::Regex::new(pattern).ok()?;
     let rest = regex_syntax::parse(&LOOKAROUND.replace_all(pattern, "")).ok()?;
     let mut writer =

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use url::Url;
 
 use crate::config::Secret;
-use crate::lint::counted;
+use crate::text::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -19,7 +19,7 @@ use self::endpoint::{Endpoint, Provider};
 use self::retry::Setback;
 pub(super) use self::wire::Tokens;
 use super::conversation::{Answer, Prompt};
-use crate::lint::progress;
+use crate::text::progress;
 
 /// After this many requests in a row have used up their retries, the provider counts as down.
 const PATIENCE: u32 = 3;

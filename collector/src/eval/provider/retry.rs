@@ -11,7 +11,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::wire::Unusable;
-use crate::lint::excerpt;
+use crate::text::excerpt;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);

@@ -4,7 +4,7 @@ use super::data::{CaseResult, Report, Summary, Variant};
 use super::transcript;
 use crate::browser::Profile;
 use crate::junit::escape;
-use crate::lint::counted;
+use crate::text::counted;
 
 const PAGE: &str = include_str!("page.html");
 

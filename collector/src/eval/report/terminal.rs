@@ -2,7 +2,7 @@
 
 use super::data::{CaseResult, Report};
 use super::transcript;
-use crate::lint::{counted, excerpt, printable};
+use crate::text::{counted, excerpt, printable};
 
 impl Report {
     pub(crate) fn render(&self) -> String {

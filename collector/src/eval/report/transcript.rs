@@ -1,7 +1,7 @@
 //! A transcript for a reader.
 
 use crate::eval::conversation::Message;
-use crate::lint::printable;
+use crate::text::printable;
 
 /// One line for each thing that was said or done, after who did it.
 pub(super) fn lines(transcript: &[Message]) -> Vec<(&'static str, String)> {

@@ -36,6 +36,11 @@ impl Reply {
         self.contains.all().chain(self.excludes.all()).next().is_none() && self.max_words.is_none()
     }
 
+    /// Whether what a reply must contain is known in this language, if it must contain anything.
+    pub(in crate::eval) fn speaks(&self, language: &str) -> bool {
+        self.contains.all().next().is_none() || self.contains.in_language(language).is_some()
+    }
+
     /// What is wrong with `text`. Case does not count, since a word may begin a sentence.
     pub(in crate::eval) fn fault(&self, text: &str, language: &str, saved: &Saved) -> Option<String> {
         let lower = text.to_lowercase();

@@ -9,6 +9,9 @@ use serde_json::Value;
 
 use crate::scenario::{Expectation, Matcher};
 
+/// Calls that each meet several unordered expectations can be read in exponentially many ways. The first few are kept.
+const MOST_READINGS: usize = 256;
+
 /// One expected call.
 #[derive(Debug, Default, PartialEq)]
 pub(in crate::eval) struct Expected {
@@ -105,7 +108,7 @@ impl Progress {
     pub(in crate::eval) fn advance(&mut self, met: &[Rc<Expected>]) {
         let mut left = Vec::new();
         for (first, rest) in self.0.iter().flat_map(Plan::openings) {
-            if met.contains(&first) && !left.contains(&rest) {
+            if met.contains(&first) && left.len() < MOST_READINGS && !left.contains(&rest) {
                 left.push(rest);
             }
         }

@@ -22,9 +22,9 @@ use crate::model::DropReason;
 use crate::pipeline::recent::Recent;
 use crate::spool::{Batch, Reader};
 use crate::store::rows::{self, Row, Table};
-use crate::store::{BatchId, Erasures, Store, Stored, is_about_the_rows};
+use crate::store::{BatchId, Erasures, Store, Stored, is_about_the_rows, may_be_for_size};
 
-/// A proxy may refuse a large request in any words, or by closing the connection. So each failure
+/// A proxy may refuse a large request in any words, or by closing the connection. So each such failure
 /// halves the rows that a statement carries, down to this many.
 const FEWEST_ROWS: usize = 100;
 /// What release 0.1.0 leaves in the columns that name a batch.
@@ -52,7 +52,7 @@ pub(super) struct Storing {
     rivals: Rivals,
     /// Catches the repeats whose times differ from the first copy's.
     recent: Recent,
-    /// How many tries at the present batch have failed.
+    /// How many tries at the present batch have failed in a way that smaller statements might mend.
     failures: u32,
 }
 
@@ -81,10 +81,10 @@ impl Storing {
         let result = tokio::time::timeout(limit, self.store(&batch)).await.unwrap_or_else(|late| Err(late.into()));
         self.reader.recycle(batch);
         self.metrics.inserted(started.elapsed(), result.is_ok());
-        if result.is_err() {
+        if let Err(error) = &result {
             // Others could not get on either while ClickHouse was away, so the wait for them starts again.
             self.rivals = Rivals::default();
-            self.failures += 1;
+            self.failures += u32::from(error.downcast_ref().is_some_and(may_be_for_size));
         }
         result
     }

@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
+/// Quotation marks as HTML, URLs and .NET's JSON write them.
+pub(super) const ENCODED_QUOTES: [&str; 8] = ["&quot;", "&#34;", "&#39;", "&#x27;", "%22", "%27", "\\u0022", "\\u0027"];
+
 pub(super) fn line_length(text: &str) -> usize {
     text.find(['\n', '\r']).unwrap_or(text.len())
 }
 
 /// The inside of the string that `text` begins with. In JSON within JSON, its quotes have backslashes.
 pub(super) fn quoted(text: &str) -> Option<Range<usize>> {
+    if let Some((quote, inside)) = ENCODED_QUOTES.iter().find_map(|quote| Some((quote, text.strip_prefix(quote)?))) {
+        return Some(quote.len()..quote.len() + inside.find(quote).unwrap_or_else(|| line_length(inside)));
+    }
     let unprefixed = text.strip_prefix('b').unwrap_or(text);
     let depth = unprefixed.len() - unprefixed.trim_start_matches('\\').len();
     let quote = unprefixed[depth..].chars().next().filter(|c| "\"'`".contains(*c))?;

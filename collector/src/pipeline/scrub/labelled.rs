@@ -7,17 +7,20 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::extent::{bare, bracketed, cookies, line_length, quoted, until};
+use super::extent::{ENCODED_QUOTES, bare, bracketed, cookies, line_length, quoted, until};
 use super::names::{Credential, Words};
 use super::prose::{gives_a_cause, is_code, is_complaint, is_no_secret, is_word, reads_as_prose, stands_out};
 
 /// A name that may be a credential's, and what parts it from its value. [`Words`] then decides.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?xi-u)
+    let quotes = ENCODED_QUOTES.map(regex::escape).join("|");
+    let pattern = format!(
+        r#"(?xi-u)
         (?<name> (?:\b(?:api|access|private|secret)\ )? [\w-]*
             (?:pass|pwd|secret|token|key|credential|cookie|auth|jwt|sid|session|signature|pin|cv[vc]|otp|card_?number|input) [\w-]* )
-        (?<gap> (?:\\*["'])? (?:\[\d*)? \]? [\ \t]* (?:=>|[=:]|%3D) [\ \t]* | > | \  )"#;
-    Regex::new(pattern).expect("a valid pattern")
+        (?<gap> (?:\\*["']|{quotes})? (?:\[\d*)? \]? [\ \t]* (?:=>|[=:]|%3[AD]) [\ \t]* | > | \  )"#
+    );
+    Regex::new(&pattern).expect("a valid pattern")
 });
 
 /// `text` with `[token]` for each labelled secret, and `[input]` for the arguments that pydantic quotes.
@@ -64,16 +67,24 @@ struct Label<'t> {
 
 impl Label<'_> {
     fn is_quoted(&self) -> bool {
-        self.gap.starts_with(['"', '\'', '\\'])
+        self.gap.starts_with(['"', '\'', '\\']) || ENCODED_QUOTES.iter().any(|quote| self.gap.starts_with(quote))
+    }
+
+    /// Whether the label ends a phrase, as in `refresh token:`, and is not a field's name.
+    fn follows_a_word(&self) -> bool {
+        self.before.strip_suffix(' ').is_some_and(|before| before.ends_with(char::is_alphabetic))
     }
 
     fn credential(&self) -> Option<Credential> {
         // These are common words, and name a credential only where they are given one plain value.
         let is_field = (self.is_quoted() || self.gap == "=") && !self.rest.starts_with(['{', '[']);
-        let is_one_of = |names: &[&str]| is_field && names.iter().any(|name| self.name.eq_ignore_ascii_case(name));
+        let is_one_of = |names: &[&str]| names.iter().any(|name| self.name.eq_ignore_ascii_case(name));
         if is_one_of(&["pass", "pin"]) {
-            Some(Credential::Password)
-        } else if is_one_of(&["session", "session_id", "signature"]) || (is_field && self.name.ends_with("_KEY")) {
+            let word = &self.rest[..bare(self.rest, ",;")];
+            let is_lone = !self.follows_a_word() && until(self.rest, ",;}") <= word.len() + 1;
+            let is_given = self.gap.contains(':') && !word.starts_with(['{', '[']) && (is_lone || stands_out(word, 5));
+            (is_field || is_given).then_some(Credential::Password)
+        } else if is_field && (is_one_of(&["session", "session_id", "signature"]) || self.name.ends_with("_KEY")) {
             Words::of(self.name).credential().or(Some(Credential::Token))
         } else {
             Words::of(self.name).credential()
@@ -102,10 +113,13 @@ impl Label<'_> {
         (!is_no_secret(&rest[range.clone()])).then_some(range)
     }
 
-    /// As in `the password was "x"` and `API key provided: 7f3kq9z1b2c8`.
+    /// As in `the password was "x"`, `password for bob: hunter2` and `API key provided: 7f3kq9z1b2c8`.
     fn in_sentence(&self, kind: Credential) -> Option<Range<usize>> {
-        let links = ["is ", "was ", "is: ", "provided: ", "given: ", "used: "];
-        let value = links.iter().find_map(|link| self.rest.strip_prefix(link)).unwrap_or(self.rest);
+        static LINK: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(?:for (?:\S{1,80} ){0,2}?\S{1,80}?(?::| is| was)|is:?|was|provided:|given:|used:) ")
+                .expect("a valid pattern")
+        });
+        let value = &self.rest[LINK.find(self.rest).map_or(0, |link| link.end())..];
         let is_password = self.name.eq_ignore_ascii_case("password");
         let word = &value[..bare(value, ",;")];
         let least_length = if kind == Credential::Password { 5 } else { 12 };
@@ -128,6 +142,7 @@ impl Label<'_> {
             return (!is_complaint(word)).then_some(scheme..scheme + length);
         }
         let is_assigned = !self.gap.contains(':');
+        let ends_a_phrase = (self.follows_a_word() || self.name.contains(' ')) && !self.name.contains(['_', '-']);
         let length = match kind {
             Credential::Cookie if first.contains('=') => cookies(rest),
             // In a connection string, a password may hold spaces.
@@ -137,7 +152,7 @@ impl Label<'_> {
             _ if is_complaint(first) || gives_a_cause(self.before, rest) => return None,
             _ if first.len() < 4 && rest[first.len()..].starts_with(" char") => return None,
             Credential::Password => bare(rest, "").max(until(rest, ",;}")),
-            _ if reads_as_prose(self.name, first, &rest[first.len()..]) => return None,
+            _ if reads_as_prose(ends_a_phrase, first, &rest[first.len()..]) => return None,
             _ => first.len(),
         };
         Some(0..length)

@@ -18,7 +18,7 @@ use names::Words;
 pub(super) use text::cut;
 use text::{Kind, MAX_TEXT, scrub};
 
-use crate::model::{Attributes, Span, Text};
+use crate::model::{Attributes, Span, SpanGroup, Text};
 
 /// The longest name or key, in bytes.
 pub(super) const MAX_NAME: usize = 256;
@@ -26,7 +26,7 @@ pub(super) const MAX_NAME: usize = 256;
 /// What becomes of an attribute.
 enum Fate {
     Dropped,
-    AsSent,
+    AsSent(usize),
     Scrubbed(Kind, usize),
     Descriptor,
 }
@@ -54,8 +54,8 @@ fn fate(key: &str, keep_content: bool) -> Fate {
         | "user_agent.original"
         | "toolwatch.outcome"
         | "toolwatch.validation"
-        | "toolwatch.validation.keyword"
-        | "toolwatch.descriptor.fingerprint" => Fate::AsSent,
+        | "toolwatch.validation.keyword" => Fate::AsSent(MAX_TEXT),
+        "toolwatch.descriptor.fingerprint" => Fate::AsSent(MAX_NAME),
         "url.path"
         | "url.fragment"
         | "url.full"
@@ -63,12 +63,11 @@ fn fate(key: &str, keep_content: bool) -> Fate {
         | "http.url"
         | "http.target"
         | "toolwatch.registered_path" => Fate::Scrubbed(Kind::Address, MAX_TEXT),
-        "exception.message"
-        | "exception.stacktrace"
-        | "error.message"
-        | "toolwatch.exception.cause"
-        | "toolwatch.validation.pointer" => Fate::Scrubbed(Kind::Prose, MAX_TEXT),
-        "error.type" | "exception.type" => Fate::Scrubbed(Kind::Prose, MAX_NAME),
+        "exception.message" | "exception.stacktrace" | "error.message" | "toolwatch.exception.cause" => {
+            Fate::Scrubbed(Kind::Prose, MAX_TEXT)
+        }
+        // These are in the keys of rollups.
+        "error.type" | "exception.type" | "toolwatch.validation.pointer" => Fate::Scrubbed(Kind::Prose, MAX_NAME),
         "toolwatch.descriptor" => Fate::Descriptor,
         _ if key.starts_with("toolwatch.") => Fate::Scrubbed(Kind::Attribute, MAX_TEXT),
         _ => {
@@ -87,6 +86,13 @@ fn fate(key: &str, keep_content: bool) -> Fate {
     }
 }
 
+/// Takes out of each resource what no row will hold, so that it does not count against a request's size.
+pub fn trim_resources(groups: &mut [SpanGroup], keep_content: bool) {
+    for group in groups {
+        group.resource.retain(|(key, _)| !matches!(fate(key, keep_content), Fate::Dropped));
+    }
+}
+
 /// Scrubs a message.
 pub(super) fn text(text: &mut Text) {
     scrub(text, Kind::Prose, MAX_TEXT);
@@ -100,7 +106,7 @@ pub(super) fn attributes(attributes: &mut Attributes, keep_content: bool) {
             // A fragment with values in it is a query.
             _ if key == "url.fragment" && value.split('?').next().is_some_and(|it| it.contains('=')) => return false,
             Fate::Dropped => return false,
-            Fate::AsSent => cut(value, MAX_TEXT),
+            Fate::AsSent(limit) => cut(value, limit),
             Fate::Scrubbed(kind, limit) => scrub(value, kind, limit),
             Fate::Descriptor => descriptor::descriptor(value),
         }

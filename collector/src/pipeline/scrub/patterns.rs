@@ -9,6 +9,7 @@ use super::ids;
 
 const CREDENTIALS: &str = r#"
     (?<userinfo>://) (?u:[^/\s@"]+) (?u:@[^/\s@"]+)* @
+  | (?<login>(?-i:\ (?:-u|--user|--proxy-user)[\ =]) ["']?) [\w.@+-]+ : (?u:[^\s"']+)
   | (?<bearer>\b(?:bearer|basic)\ ) (?<credential>[\w.~+/-]{8,}=*)
   | (?<token>(?-i) \beyJ[\w-]{8,}\.[\w-]+\.[\w-]* | \b[srp]k_(?:live|test)_\w{8,} | \bsk-[\w-]{16,} | \bwhsec_\w{16,}
         | \bgh[pousr]_\w{20,} | \bgithub_pat_\w{20,} | \bglpat-[\w-]{20,} | \b(?:npm|hf)_[[:alnum:]]{30,}
@@ -60,6 +61,8 @@ fn replacement(found: &Captures, with_cards: bool) -> String {
     let part = |name| found.name(name).map(|part| part.as_str());
     if part("userinfo").is_some() {
         "://[credentials]@".into()
+    } else if let Some(flag) = part("login") {
+        format!("{flag}[credentials]")
     } else if let Some(before) = part("query") {
         // A stack frame's line and column follow its URL's query.
         let tail = whole.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':').len();

@@ -19,6 +19,9 @@ const PROSE: &[&str] = &[
     "session", "should", "signature", "something", "status", "string", "the", "this", "timed", "timeout", "token",
     "too", "true", "try", "unable", "unauthorized", "unavailable", "undefined", "unexpected", "unknown",
     "unsupported", "user", "value", "was", "weak", "wrong", "you", "your",
+    // How validators begin in German, French, Spanish, Portuguese, Italian and Dutch.
+    "bitte", "darf", "falsch", "ist", "muss", "zu", "doit", "est", "le", "trop", "veuillez", "debe", "demasiado", "el",
+    "es", "la", "deve", "muito", "troppo", "moet", "te",
 ];
 
 /// The last word of an error's code, as in `login_required`.
@@ -48,9 +51,9 @@ pub(super) fn is_complaint(word: &str) -> bool {
 }
 
 /// Where a machine's token would stand: whether this is too short for one, or reads as English.
-pub(super) fn reads_as_prose(label: &str, first: &str, after: &str) -> bool {
-    // A lone short word is prose after `token`, and a value after a field's name such as `api_key`.
-    let is_lone_word = first.len() < 8 && !label.contains(['_', '-']);
+pub(super) fn reads_as_prose(ends_a_phrase: bool, first: &str, after: &str) -> bool {
+    // A lone short word is prose after `refresh token`, and a value after a field's name such as `api_key`.
+    let is_lone_word = first.len() < 8 && ends_a_phrase;
     let next = after.strip_prefix(' ').map(|after| &after[..bare(after, ",;:")]);
     let is_inflected = ["ed", "ing", "ion", "able", "ly"].iter().any(|ending| first.ends_with(ending));
     first.len() < 4

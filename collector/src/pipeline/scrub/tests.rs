@@ -97,6 +97,15 @@ fn a_labelled_secret_goes_whole() {
         ("Invalid token 7f3kq9z1b2c8 for ann", "Invalid token [token] for ann"),
         ("the password is hunter2; the password was 'a b'", "the password is [token]; the password was '[token]'"),
         ("Failed to connect with password: two words", "Failed to connect with password: [token]"),
+        ("{ token: abcdef, user: bob, pass: swordfish }", "{ token: [token], user: bob, pass: [token] }"),
+        ("login as bob pass: hunter2 failed", "login as bob pass: [token]"),
+        ("Wrong password for user bob: hunter2", "Wrong password for user bob: [token]"),
+        ("the password for bob is 'a b'", "the password for bob is '[token]'"),
+        ("curl -u bob:s3cret https://a.example", "curl -u [credentials] https://a.example"),
+        ("{&quot;password&quot;:&quot;a b&quot;}", "{&quot;password&quot;:&quot;[token]&quot;}"),
+        ("{&#39;api_key&#39;: &#39;abc&#39;}", "{&#39;api_key&#39;: &#39;[token]&#39;}"),
+        (r"{\u0022token\u0022:\u0022abc\u0022}", r"{\u0022token\u0022:\u0022[token]\u0022}"),
+        ("%7B%22password%22%3A%22a%20b%22%7D", "%7B%22password%22%3A%22[token]%22%7D"),
         ("mysql --password hunter2 -h db", "mysql --password [token] -h db"),
         ("<password>two words</password>", "<password>[token]</password>"),
         ("Wrong password \"two words\" given", "Wrong password \"[token]\" given"),
@@ -134,6 +143,11 @@ fn what_only_looks_like_a_secret_stays() {
         "Failed to load credentials: file not found",
         "password: 8 characters minimum",
         "password: don't match",
+        "password: muss mindestens 8 Zeichen lang sein",
+        "password: doit contenir 8 caractères",
+        "Bad refresh token: stale",
+        "Wrong password for user bob: try again",
+        "PASS: saves the place",
         "Unexpected token: identifier",
         "the password is too short; token limit is 4096; first pass: 3 rows; session: 7 calls; shipping=2",
         r#"{"pin":{"lat":1},"pass":true}"#,
@@ -289,6 +303,13 @@ fn a_descriptor_stays_json_and_keeps_its_parameters() {
     assert_eq!(store(r#"{ "n": 1.0 }"#), r#"{ "n": 1.0 }"#);
     let long = json!({"name": "a", "enum": vec!["some value"; 10_000]});
     assert_eq!(parsed(store(&long.to_string())), json!({"name": "a", "enum": vec!["some value"; 100]}));
+}
+
+#[test]
+fn what_becomes_a_rollups_key_is_short() {
+    for key in ["toolwatch.validation.pointer", "toolwatch.descriptor.fingerprint", "error.type"] {
+        assert_eq!(stored(key, &"/ab".repeat(5000), false).unwrap().len(), super::MAX_NAME, "{key}");
+    }
 }
 
 #[test]
