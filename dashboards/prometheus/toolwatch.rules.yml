@@ -6,7 +6,10 @@ groups:
   - record: toolwatch:incident:forwarded
     expr: |-
       (
-        max by (app, env, tool, rule, severity) (toolwatch_incident{rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+        max by (app, env, tool, rule, severity) (
+          toolwatch_incident{rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}
+          unless on (job, instance) (toolwatch_judge_up == 0 and on () toolwatch_judge_up == 1)
+        ) == 1
         or on (app, env, tool) toolwatch:incident:forwarded and on () (count(last_over_time(toolwatch_judge_up[1d])) unless on () toolwatch_judge_up == 1)
       )
       unless on (app) toolwatch_silence{env="", tool=""}

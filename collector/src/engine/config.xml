@@ -10,5 +10,7 @@
     <merge_tree>
         <!-- Parts that were merged or erased leave the disk soon. Merges are fsynced, so this is safe. -->
         <old_parts_lifetime>10</old_parts_lifetime>
+        <!-- No query here gains from column statistics what they cost each merge. -->
+        <materialize_statistics_on_merge>0</materialize_statistics_on_merge>
     </merge_tree>
 </clickhouse>

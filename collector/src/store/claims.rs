@@ -49,9 +49,10 @@ impl Store {
         // Only numbers go into the text.
         let sql = include_str!("sql/rival_claims.sql")
             .replace("{seconds}", &number_list(rows.iter().map(|row| row.second)))
+            .replace("{writer}", &id.writer.to_string())
+            .replace("{batch}", &id.number.to_string())
             .replace("{ids}", &packed_set(rows.iter().map(|row| row.identity.to_le_bytes())));
-        let query = self.fresh(&sql).param("writer", id.writer).param("batch", id.number);
-        let claims: Vec<(u64, u32, u32)> = query.with_setting("max_threads", "1").fetch_all().await?;
+        let claims: Vec<(u64, u32, u32)> = self.fresh(&sql).with_setting("max_threads", "1").fetch_all().await?;
 
         let numbers = number_list(claims.iter().filter(|(_, writer, _)| *writer != 0).map(|(.., number)| *number));
         let mut is_stored: HashMap<(u32, u32), bool> = HashMap::default();

@@ -8,7 +8,7 @@ use clickhouse::query::Query;
 
 use super::erasures::Cover;
 use super::rows::Table;
-use super::write::number_list;
+use super::write::{long_query, number_list};
 use super::{Error, Store};
 
 /// A batch that had passed the check for erasures is stored within this time.
@@ -103,8 +103,7 @@ impl Store {
     async fn delete(&self, table: &str, filter: &str) -> Result<(), Error> {
         let sql = self.topology.fill(&format!("ALTER TABLE {table}{{local}} {{on_cluster}} DELETE WHERE {filter}"));
         for node in self.nodes.iter() {
-            let delete = node.query_raw(&sql).with_setting("max_query_size", (sql.len() + 4096).to_string());
-            delete.with_setting("mutations_sync", "2").execute().await?;
+            long_query(node, &sql).with_setting("mutations_sync", "2").execute().await?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use super::rows::{Column, Row};
 use super::schema::{MIGRATIONS, Migration, View, views};
-use super::write::{BatchId, MOST_LAG, consistent, number_list, packed_set};
+use super::write::{BatchId, MOST_LAG, consistent, long_query, number_list, packed_set};
 use super::{Error, Store};
 
 /// The rollups of release 0.1.0 that count, each with the column that does.
@@ -81,9 +81,10 @@ impl Store {
         let sql = include_str!("sql/stored_spans.sql")
             .replace("{table}", first.table.name())
             .replace("{days}", &number_list(seconds().map(|second| second / 86_400)))
+            .replace("{from}", &number_list(seconds().min()))
+            .replace("{to}", &number_list(seconds().max()))
             .replace("{ids}", &span_ids(rows.iter().copied()));
-        let query = self.fresh(&sql).param("from", seconds().min()).param("to", seconds().max());
-        let held: HashSet<String> = query.fetch_all().await?.into_iter().collect();
+        let held: HashSet<String> = self.fresh(&sql).fetch_all().await?.into_iter().collect();
         let key = |row: &Row| {
             let [trace, span] = [Column::TraceId, Column::SpanId].map(|id| hex::encode(row.value(id)));
             format!("{trace}{span}{}", String::from_utf8_lossy(row.value(Column::App)))
@@ -160,9 +161,7 @@ impl Store {
             let sql = format!(
                 "INSERT INTO {table} ({columns}) SELECT {columns} FROM (SELECT *, true AS mended FROM ({rows})) WHERE {is_lacking}"
             );
-            let insert = consistent(self.writer())
-                .query_raw(&sql)
-                .with_setting("max_query_size", (sql.len() + 4096).to_string())
+            let insert = long_query(&consistent(self.writer()), &sql)
                 .with_setting("insert_shard_id", shard.unwrap_or(0).to_string())
                 .with_setting("parallel_distributed_insert_select", "0")
                 .with_setting("max_insert_threads", "1")

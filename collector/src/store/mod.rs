@@ -81,6 +81,9 @@ impl Store {
         self.confine(self.client.query_raw(sql))
             .with_setting("max_memory_usage", "800000000")
             .with_setting("max_execution_time", "30")
+            // Compiling takes longer than these queries do.
+            .with_setting("compile_expressions", "0")
+            .with_setting("compile_aggregate_expressions", "0")
     }
 
     /// Runs a user's own query, read-only, and copies its result to `out`.

@@ -80,7 +80,7 @@ impl Store {
 
     /// A read that must see what has been written, and so fails where a replica lags.
     pub(super) fn fresh(&self, sql: &str) -> Query {
-        consistent(self.client.clone()).query_raw(sql).with_setting("max_query_size", (sql.len() + 4096).to_string())
+        long_query(&consistent(self.client.clone()), sql)
     }
 
     /// This store for one writer. Each of its statements first ends that writer's last one, should
@@ -137,6 +137,12 @@ impl Store {
         }
         insert.end().await
     }
+}
+
+/// A statement of any length, as long as nothing is bound to it: with parameters it travels as a form's field,
+/// of which ClickHouse takes 128 KiB.
+pub(super) fn long_query(client: &Client, sql: &str) -> Query {
+    client.query_raw(sql).with_setting("max_query_size", (sql.len() + 4096).to_string())
 }
 
 /// See [`Store::writer`].

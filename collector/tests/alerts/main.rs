@@ -9,6 +9,7 @@ mod built_in;
 mod changes;
 mod collectors;
 mod destinations;
+mod endings;
 mod files;
 mod goal_month;
 mod goals;

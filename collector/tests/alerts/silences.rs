@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::receiver::{Receiver, assert_holds};
 use crate::services::{list, succeed};
-use crate::support::{Collector, Engine, Reply, client, eventually, toolwatch};
+use crate::support::{Collector, Database, Engine, Reply, client, eventually, toolwatch};
 use crate::traffic::{QUICK, fail, firing, incident, is_down, messages_so_far};
 
 fn post(collector: &Collector, body: &Value) -> Reply {
@@ -60,6 +60,18 @@ fn an_incident_that_was_announced_is_said_to_be_silenced_and_pages_again_when_th
     assert_holds(&slack.wait_for("Silenced: pay"), &["&lt;!here&gt; on it"]);
     eventually("the second page", || (slack.count("Tool down: pay") == 2).then_some(()));
     assert!(jiff::Timestamp::now() >= made.json()["until"].as_str().unwrap().parse().unwrap());
+}
+
+#[test]
+fn silences_that_are_made_at_once_on_two_collectors_are_all_kept() {
+    let database = Database::shared();
+    let collectors = [(); 2].map(|()| database.collector(QUICK));
+    std::thread::scope(|scope| {
+        for collector in collectors.iter().cycle().take(8) {
+            scope.spawn(|| assert_eq!(post(collector, &json!({ "app": "shop", "for": "1h" })).json()["shared"], true));
+        }
+    });
+    assert_eq!(collectors.each_ref().map(|it| list(&it.api("/api/v1/silences")["silences"]).len()), [8, 8]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
+use serde_json::json;
 use tempfile::TempDir;
 
 use crate::books::{CALLS, failed_tries, printed, refusal, visits};
@@ -34,11 +35,17 @@ fn count(database: &Database) -> usize {
 }
 
 #[test]
-fn another_machine_gives_the_same_counts_error_groups_and_source_maps() {
+fn another_machine_gives_the_same_counts_errors_silences_and_source_maps() {
     let old = Collector::start_embedded("[retention]\ncalls_days = 90");
     let upload = format!("{}/api/v1/sourcemaps?app=shop&release=1.0&file=app.js", old.admin);
     assert!(Reply::to(client().put(upload).body(MAP)).status < 300);
     old.send(&visits(7));
+    old.settle();
+    let group = old.api("/api/v1/errors")["errors"][0]["group"].as_str().unwrap().to_owned();
+    let resolve = client().put(format!("{}/api/v1/errors/{group}/status", old.admin));
+    assert_eq!(Reply::to(resolve.json(&json!({ "status": "resolved" }))).status, 200);
+    let silence = client().post(format!("{}/api/v1/silences", old.admin));
+    let silence = Reply::to(silence.json(&json!({ "app": "shop", "for": "1h" }))).json();
     let dir = TempDir::new().unwrap();
     let backup = dir.path().join("backup");
     printed(old.command("backup").arg(&backup));
@@ -55,6 +62,8 @@ fn another_machine_gives_the_same_counts_error_groups_and_source_maps() {
         assert!(before[0].is_object(), "{route}");
         assert_eq!(before, after);
     }
+    assert_eq!(new.api("/api/v1/errors")["errors"][0]["status"], "resolved");
+    eventually("the silence", || (new.api("/api/v1/silences")["silences"][0]["id"] == silence["id"]).then_some(()));
     assert_eq!(new.sql("SELECT content FROM source_maps"), MAP);
     assert!(new.logs().contains(r#""periods.calls_days":90"#));
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use crate::support::{Collector, Engine, call, eventually, export};
+use crate::support::{Collector, Database, Engine, call, eventually, export, span};
 
 #[test]
 fn secrets_are_scrubbed_before_the_spool() {
@@ -17,6 +17,24 @@ fn secrets_are_scrubbed_before_the_spool() {
     }
     collector.settle();
     assert_eq!(collector.sql("SELECT error_message, path FROM calls"), "[email] paid with [card]\t/u/[email]");
+}
+
+#[test]
+fn a_backlog_of_many_thousand_spans_is_stored_or_mended_at_the_first_try() {
+    let database = Database::shared();
+    let mut collector = database.collector("limits.request_timeout = '2m'");
+    database.sql("ALTER TABLE seen ADD CONSTRAINT closed CHECK id = 0");
+    for _ in 0..3 {
+        assert_eq!(collector.send(&export("shop", (0..6000).map(|_| span("a").json()))).status, 200);
+    }
+    collector.send(&export("shop", [call("refused").json(), call("taken").json()]));
+    collector.kill();
+    database.sql("ALTER TABLE seen DROP CONSTRAINT closed");
+    database.sql("ALTER TABLE calls ADD CONSTRAINT picky CHECK tool != 'refused'");
+    collector.restart();
+    collector.settle();
+    assert_eq!(database.sql("SELECT count() FROM otel_traces"), "18001");
+    assert_eq!(collector.metric("toolwatch_insert_failures_total", &[]), 0.0);
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn the_tables_the_spool_and_a_pinned_batch_all_come_through() {
     let resolved = Reply::to(client().put(status).json(&serde_json::json!({ "status": "resolved" })));
     assert_eq!(resolved.json()["status"], "resolved");
     assert_eq!(collector.api(&format!("/api/v1/errors?status=resolved&{ALL_TIME}"))["errors"][0]["calls"], 9);
+    let silence = client().post(format!("{}/api/v1/silences", collector.admin));
+    assert_eq!(Reply::to(silence.json(&serde_json::json!({ "app": "shop", "for": "1h" }))).json()["shared"], true);
 
     // A device sends one of the stored calls again.
     let repeat = call("search").field("traceId", format!("{:032x}", 41)).field("spanId", format!("{:016x}", 41));

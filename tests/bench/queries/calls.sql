@@ -3,7 +3,7 @@ INSERT INTO calls
 (
     time, duration_ns, trace_id, span_id, app, environment, release, device, client, language, tool, session, path, name,
     kind, resource, outcome, validation, validation_pointer, validation_keyword, weight, spends_budget, deadline_ms,
-    registered_path, result_size, error_type, error_message, error_stack, error_group
+    registered_path, result_size, error_type, error_message, error_stack, error_group, user, visit_weight
 )
 WITH
     {first:UInt64} + number AS n,
@@ -12,7 +12,7 @@ WITH
     cityHash64(n, 'cause') % if(luck < 20, 10, 9) AS cause,
     cityHash64(visit) % 5 + 1 AS platform
 SELECT
-    fromUnixTimestamp64Milli(toInt64({start_ms:UInt64} + intDiv(number * 86400000, {rows:UInt64})), 'UTC'),
+    $time(intDiv(number * 86400000, {rows:UInt64})),
     if(ending = 'deadline_missed', 1e10, least(9.9e9, 1e6 * randLogNormal(5.3, 0.9))),
     sipHash128(n),
     reinterpretAsFixedString(bitOr(cityHash64(n), 0x0100000000000000)),
@@ -24,7 +24,7 @@ SELECT
     ['en-US', 'en-US', 'en-US', 'de-DE', 'es-ES'][cityHash64(visit, 'language') % 5 + 1],
     -- A few tools get most calls.
     concat('tool_', toString(toUInt8(100 * pow(cityHash64(n, 'tool') % 100000 / 100000, 3)))) AS called,
-    lower(hex(sipHash128(visit, 'session'))),
+    lower(hex(sipHash64(visit, 'session'))),
     concat('/places/', toString(visit % 500)) AS place,
     concat('execute_tool ', called), 1, '{"attributes":{}}',
     multiIf(luck < 20, 'thrown', luck < 30, 'returned_error', luck < 50, 'invalid_input', luck < 55, 'deadline_missed',
@@ -36,5 +36,6 @@ SELECT
     if(ending = 'ok', '', ending),
     if(luck < 30, concat('Cause ', toString(cause), ' stopped order ', toString(n)), ''),
     if(ending = 'thrown', 'Error: stopped\n    at run (https://shop.example/assets/app.js:1:2045)', ''),
-    if(ending = 'ok', 0, cityHash64(service, called, ending, if(luck < 30, cause, 0)))
+    if(ending = 'ok', 0, cityHash64(service, called, ending, if(luck < 30, cause, 0))),
+    if(visit % 2 = 0, concat('customer-', toString(cityHash64(visit, 'user') % 50000)), ''), 1
 FROM numbers({rows:UInt64})

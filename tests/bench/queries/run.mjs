@@ -17,6 +17,7 @@ const [DAYS, DAY_MS, RELEASES] = [29, 86_400_000, 25];
 const RANGES = { "1h": 1, "24h": 24, "7d": 168, "30d": 720 };
 const PEER = `SELECT app, tool, sum(weight), quantilesBFloat16(0.5, 0.95, 0.99)(duration_ns / 1e6)
   FROM calls WHERE time > now() - toIntervalHour({hours:UInt32}) GROUP BY app, tool`;
+const SMALL_BLOCKS = "SETTINGS min_insert_block_size_rows = 200000, max_threads = 1, materialize_statistics_on_insert = 0, optimize_on_insert = 0";
 const options = { calls: { type: "string", multiple: true, default: ["10000000"] }, runs: { type: "string", default: "5" } };
 const { values } = parseArgs({ options });
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
@@ -49,9 +50,12 @@ async function median(work) {
 async function fill(stored, wanted) {
   const [now, rows] = [Date.now(), Math.ceil((wanted - stored) / DAYS)];
   for (let day = 0; day < DAYS; day++) {
-    const start_ms = (day === DAYS - 1 ? Date.now() : now) - (DAYS - day) * DAY_MS;
+    const start_ms = (day < DAYS - 2 ? now - (now % 3_600_000) : Date.now()) - (DAYS - day) * DAY_MS;
     const parameters = { first: stored + day * rows, rows, start_ms, release: Math.floor((day * RELEASES) / DAYS) };
-    for (const file of ["calls.sql", "spans.sql"]) await sql(read(file), parameters);
+    // Older days bunch each hour's calls into a few seconds, which spares the fill rollup rows that would have expired.
+    const offset = day < DAYS - 2 ? "intDiv($1, 3600000) * 3600000000 + intDiv($1 % 3600000 * 1000, 720)" : "$1 * 1000";
+    const time = `fromUnixTimestamp64Micro(toInt64({start_ms:UInt64} * 1000 + ${offset}), 'UTC')`;
+    await Promise.all(["calls.sql", "spans.sql"].map((file) => sql(read(file).replace(/\$time\((.*)\)/, time) + SMALL_BLOCKS, parameters)));
     process.stderr.write(`\rFilled day ${day + 1} of ${DAYS}`);
   }
   await eventually("merges to end", async () => (await sql("SELECT count() FROM system.merges")) === "0", 1800);

@@ -173,7 +173,7 @@ impl Evaluator {
             (member.beat_at, member.report) = (Instant::now(), report.clone());
             store.beat(&self.id, member.peers.member_since, &report.to_json()).await?;
         }
-        if is_due || stored != member.stored || self.vitals.has_backlog() || !member.peers.others.is_empty() {
+        if is_due || stored != member.stored || !member.peers.others.is_empty() {
             let pulse = store.pulse().await?;
             if pulse.records != member.pulse.records {
                 let records = store.changed_records(member.pulse.now - OVERLAP).await?;

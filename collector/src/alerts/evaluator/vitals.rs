@@ -54,11 +54,6 @@ impl Vitals {
         self.metrics.health().spans_stored
     }
 
-    /// Whether spans wait for ClickHouse.
-    pub(super) fn has_backlog(&self) -> bool {
-        self.metrics.health().spool_oldest_age_seconds > 0.0
-    }
-
     fn refusals(&mut self) -> Vec<Refusal> {
         let lately = |Refused { app, reason, requests, .. }| {
             let reason: &'static str = reason.into();

@@ -76,6 +76,10 @@ const FRAGMENTS: &[(&str, &str)] = &[
         "$in_range",
         "time >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND time < fromUnixTimestamp64Nano({to:Int64}, 'UTC')",
     ),
+    (
+        "$overlaps",
+        "last_seen >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND first_seen < fromUnixTimestamp64Nano({to:Int64}, 'UTC')",
+    ),
     ("$edges", include_str!("sql/edges.sql")),
     ("$whole_hours", "hour >= {hours_from:Int64} AND hour < {hours_to:Int64}"),
 ];

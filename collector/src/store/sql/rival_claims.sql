@@ -1,3 +1,3 @@
 SELECT DISTINCT id, writer, batch
 FROM seen
-WHERE second IN ({seconds}) AND NOT (writer = {writer:UInt32} AND batch = {batch:UInt32}) AND id IN {ids}
+WHERE second IN ({seconds}) AND NOT (writer = {writer} AND batch = {batch}) AND id IN {ids}

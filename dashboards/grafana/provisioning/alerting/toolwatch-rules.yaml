@@ -52,7 +52,16 @@ groups:
           label_join((
             group by (app, env, tool) (
               (
-                max by (app, env, tool, rule, severity) (toolwatch_incident{tool!="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+                (
+                  max by (app, env, tool, rule, severity) (
+                    toolwatch_incident{tool!="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}
+                    unless on (job, instance) (toolwatch_judge_up == 0 and on () toolwatch_judge_up == 1)
+                  ) == 1
+                )
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
               )
               or
               (
@@ -237,7 +246,16 @@ groups:
           label_join((
             group by (app, env, tool) (
               (
-                max by (app, env, tool, rule, severity) (toolwatch_incident{app!="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+                (
+                  max by (app, env, tool, rule, severity) (
+                    toolwatch_incident{app!="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}
+                    unless on (job, instance) (toolwatch_judge_up == 0 and on () toolwatch_judge_up == 1)
+                  ) == 1
+                )
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
               )
             )
           ), "subject", "/", "app", "env", "tool")
@@ -326,7 +344,16 @@ groups:
           label_join((
             group by (app, env, tool) (
               (
-                max by (app, env, tool, rule, severity) (toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+                (
+                  max by (app, env, tool, rule, severity) (
+                    toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}
+                    unless on (job, instance) (toolwatch_judge_up == 0 and on () toolwatch_judge_up == 1)
+                  ) == 1
+                )
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
               )
               or
               (
@@ -815,7 +842,16 @@ groups:
               )
               or
               (
-                max by (app, env, tool, rule, severity) (toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}) == 1
+                (
+                  max by (app, env, tool, rule, severity) (
+                    toolwatch_incident{app="", tool="", rule!~"collector_down|collector_dropping|store_unreachable|collector_behind"}
+                    unless on (job, instance) (toolwatch_judge_up == 0 and on () toolwatch_judge_up == 1)
+                  ) == 1
+                )
+                unless on (app) toolwatch_silence{env="", tool=""}
+                unless on (app, env) toolwatch_silence{env!="", tool=""}
+                unless on (app, tool) toolwatch_silence{env="", tool!=""}
+                unless on (app, env, tool) toolwatch_silence{env!="", tool!=""}
               )
             )[120s:30s] offset 30s)
             unless last_over_time(group by (app, env, tool) (

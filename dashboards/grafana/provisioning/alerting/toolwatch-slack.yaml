@@ -18,7 +18,8 @@ templates:
     {{ define "toolwatch.subject" }}`{{ template "toolwatch.name" (or .Labels.tool .Labels.app "collector") }}`{{ end }}
 
     {{ define "toolwatch.firing" -}}
-    {{ template "toolwatch.escape" (or .Annotations.summary "It is still open." | reReplaceAll "\n$" "") }}
+    {{/* A summary can quote a release's name, so each of its lines is code. */ -}}
+    `{{ template "toolwatch.escape" (or .Annotations.summary "It is still open." | reReplaceAll "\n$" "" | reReplaceAll "`" " " | reReplaceAll "\n" "`\n`") }}`
     {{ with .Annotations.leading }}Leading: `{{ template "toolwatch.name" . }}`
     {{ end -}}
     <{{ .Labels.console_url }}{{ .Annotations.runbook_path }}|Runbook>

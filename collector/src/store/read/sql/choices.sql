@@ -5,15 +5,17 @@ SELECT
     toBool(countIf(kind = 1) > 200 OR countIf(kind = 2) > 200) AS truncated
 FROM
 (
-    SELECT kind, [toString(release), toString(language), toString(client)][kind] AS name, min(first_seen) AS since, sum(amount) AS total
+    SELECT kind, [toString(release), toString(language), toString(client)][kind] AS name, min(first) AS since, sum(amount) AS total
     FROM
     (
-        SELECT release, language, client, first_seen, last_seen, toFloat64(calls) AS amount FROM calls_daily WHERE $app AND $environment
+        SELECT release, language, client, min(first_seen) AS first, sum(calls) AS amount, max($overlaps) AS in_range
+        FROM calls_daily WHERE $app AND $environment GROUP BY release, language, client
         UNION ALL
-        SELECT release, language, client, first_seen, last_seen, toFloat64(events) FROM tool_events_hourly WHERE $app AND $environment
+        SELECT release, language, client, min(first_seen), toFloat64(sum(events)), true
+        FROM tool_events_hourly WHERE $app AND $environment AND hour >= intDiv({from:Int64}, 1000000000) - 3600 AND $overlaps
+        GROUP BY release, language, client
     )
     ARRAY JOIN [1, 2, 3] AS kind
     GROUP BY kind, name
-    HAVING name != ''
-        AND max(last_seen >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND first_seen < fromUnixTimestamp64Nano({to:Int64}, 'UTC'))
+    HAVING name != '' AND max(in_range)
 )

@@ -1,7 +1,7 @@
 -- Every tool or release on record, with how much stands behind it. `spans` is how many were received.
 SELECT
     app, name, min(first_seen) AS since, max(last_seen) AS until, sum(received) AS spans,
-    max(last_seen >= fromUnixTimestamp64Nano({from:Int64}, 'UTC') AND first_seen < fromUnixTimestamp64Nano({to:Int64}, 'UTC')) AS in_range
+    max($overlaps) AS in_range
 FROM
 (
     SELECT app, $name AS name, first_seen, last_seen, $received AS received FROM calls_daily WHERE $filters AND $tool

@@ -630,7 +630,7 @@ export interface components {
             error_type: string;
             message: string;
         };
-        /** @description A stack, and what maps make of it. */
+        /** @description An uncaught error of the page during a call. */
         PageError: {
             time: string;
             error_type: string;
@@ -714,7 +714,7 @@ export interface components {
             /** @description The apps whose tools are not all listed. */
             omitted: components["schemas"]["Omitted"][];
         };
-        /** @description The figures that describe any set of calls. */
+        /** @description One tool, with the figures of its calls. */
         Tool: {
             app: string;
             tool: string;
@@ -1188,7 +1188,7 @@ export interface components {
          */
         Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "error_regressed" | "new_error" | "release_worse" | "goal_dropped" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
         IncidentList: {
-            /** @description Those that were open at some time in the range: the open ones, then the others, newest first. */
+            /** @description Those that were open at some time in the range: the open ones, worst first, then the others, newest first. */
             incidents: components["schemas"]["Incident"][];
             /** @description Whether there are more than `limit`. */
             truncated: boolean;
@@ -1206,7 +1206,7 @@ export interface components {
             /** @description The most serious rule that it has tripped. */
             rule: components["schemas"]["Rule"];
             /** @description Of its most serious rule now or, once it has ended, at its worst. */
-            severity: components["schemas"]["Severity2"];
+            severity: components["schemas"]["AlertSeverity"];
             since: string;
             /** @description Null while it is open. */
             ended: string | null;
@@ -1238,7 +1238,7 @@ export interface components {
          * @description How urgent a rule is.
          * @enum {string}
          */
-        Severity2: "warning" | "critical";
+        AlertSeverity: "warning" | "critical";
         /**
          * @description Why an incident ended. Only `recovered` says that things are well.
          * @enum {string}
@@ -1246,7 +1246,7 @@ export interface components {
         Ending: "recovered" | "muted" | "rule_off" | "ignored" | "status_changed" | "removed" | "idle" | "no_longer_new" | "collector_gone";
         TrippedRule: {
             rule: components["schemas"]["Rule"];
-            severity: components["schemas"]["Severity2"];
+            severity: components["schemas"]["AlertSeverity"];
             /** @description Its figure against its threshold, when it last held. */
             summary: string;
             since: string;
@@ -1366,7 +1366,7 @@ export interface components {
             /** @description Whether there were more. */
             truncated: boolean;
         };
-        /** @description What a page needs in order to send data. */
+        /** @description How the collector is doing, and what a page needs in order to send data. */
         Status: {
             /** @description Whether ClickHouse answered when it was last tried. */
             clickhouse_up: boolean;
@@ -1425,7 +1425,7 @@ export interface components {
             /** @description The latest names, newest first. */
             examples: components["schemas"]["Example"][];
         };
-        /** @description The steps of a `trend`. */
+        /** @description A page of error groups. */
         ErrorList: {
             /** @description Failures first and `handled` last, each commonest first. */
             errors: components["schemas"]["ErrorGroup"][];
@@ -1502,7 +1502,7 @@ export interface components {
             /** @description The error group's 16 hex digits. */
             group: string;
         };
-        /** @description The steps of a `trend`. */
+        /** @description One error group in depth. */
         ErrorDetail: {
             error: components["schemas"]["ErrorGroup"];
             /** @description When the first step begins; null for a range with no steps. */
@@ -2005,7 +2005,7 @@ export type Firing = components['schemas']['Firing'];
 export type Rule = components['schemas']['Rule'];
 export type IncidentList = components['schemas']['IncidentList'];
 export type Incident = components['schemas']['Incident'];
-export type Severity2 = components['schemas']['Severity2'];
+export type AlertSeverity = components['schemas']['AlertSeverity'];
 export type Ending = components['schemas']['Ending'];
 export type TrippedRule = components['schemas']['TrippedRule'];
 export type Delivery = components['schemas']['Delivery'];
@@ -2801,7 +2801,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description What a page needs in order to send data. */
+            /** @description How the collector is doing, and what a page needs in order to send data. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -2856,7 +2856,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The steps of a `trend`. */
+            /** @description A page of error groups. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -2903,7 +2903,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The steps of a `trend`. */
+            /** @description One error group in depth. */
             200: {
                 headers: {
                     [name: string]: unknown;
