@@ -66,7 +66,7 @@ fn every_metric_counts_what_it_says_and_the_page_passes_promtool() {
 
     let mut names: Vec<_> = page.lines().filter(|line| line.starts_with("toolwatch_")).map(without_values).collect();
     // These come and go with the judge's passes, and the tests of alerts pin them.
-    names.retain(|name| !name.starts_with("toolwatch_incident") && name != "toolwatch_judge_up");
+    names.retain(|name| !name.starts_with("toolwatch_incident") && !name.starts_with("toolwatch_judge_"));
     names.sort();
     names.dedup();
     insta::assert_snapshot!("metric_names", names.join("\n"));

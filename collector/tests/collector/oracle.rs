@@ -142,7 +142,9 @@ fn run(engines: Vec<Engine>, config: &str) {
 
     kill_in_migration(&database, config);
 
-    let start = || Collector::start_in(TempDir::new().unwrap(), config, &["--clickhouse-url", &database.0]);
+    // The judge would only take time from the kills.
+    let config = format!("alerts.interval = '1m'\n{config}");
+    let start = || Collector::start_in(TempDir::new().unwrap(), &config, &["--clickhouse-url", &database.0]);
     let random = fastrand::Rng::with_seed(setting("TOOLWATCH_TEST_SEED", 4));
     let mut rig = Rig { collectors: [start(), start()], engines, random };
     let urls = rig.collectors.each_ref().map(|collector| format!("{}/v1/traces", collector.ingest));
@@ -166,7 +168,7 @@ fn run(engines: Vec<Engine>, config: &str) {
                 rig.random.shuffle(&mut faults);
             }
             // Any other fault falls while they are still mending what the last one left.
-            if rig.random.bool() {
+            if rig.random.u8(..8) == 0 {
                 rig.recover();
             }
             kills += rig.inflict(faults.pop().unwrap());

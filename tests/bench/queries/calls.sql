@@ -1,4 +1,4 @@
--- One day of calls: 2 apps of 100 tools, 50 releases in all, 5,000 error groups, 5 calls a visit, 8% not ok.
+-- A slice of one day's calls: 2 apps of 100 tools, 50 releases in all, 5,000 error groups, 5 calls a visit, 8% not ok.
 INSERT INTO calls
 (
     time, duration_ns, trace_id, span_id, app, environment, release, device, client, language, tool, session, path, name,
@@ -38,4 +38,4 @@ SELECT
     if(ending = 'thrown', 'Error: stopped\n    at run (https://shop.example/assets/app.js:1:2045)', ''),
     if(ending = 'ok', 0, cityHash64(service, called, ending, if(luck < 30, cause, 0))),
     if(visit % 2 = 0, concat('customer-', toString(cityHash64(visit, 'user') % 50000)), ''), 1
-FROM numbers({rows:UInt64})
+FROM numbers({done:UInt64}, {slice:UInt64})

@@ -17,7 +17,8 @@ const [DAYS, DAY_MS, RELEASES] = [29, 86_400_000, 25];
 const RANGES = { "1h": 1, "24h": 24, "7d": 168, "30d": 720 };
 const PEER = `SELECT app, tool, sum(weight), quantilesBFloat16(0.5, 0.95, 0.99)(duration_ns / 1e6)
   FROM calls WHERE time > now() - toIntervalHour({hours:UInt32}) GROUP BY app, tool`;
-const SMALL_BLOCKS = "SETTINGS min_insert_block_size_rows = 200000, max_threads = 1, materialize_statistics_on_insert = 0, optimize_on_insert = 0";
+const SLICE = 200_000;
+const QUICKLY = "SETTINGS max_threads = 1, materialize_statistics_on_insert = 0, optimize_on_insert = 0";
 const options = { calls: { type: "string", multiple: true, default: ["10000000"] }, runs: { type: "string", default: "5" } };
 const { values } = parseArgs({ options });
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
@@ -55,7 +56,10 @@ async function fill(stored, wanted) {
     // Older days bunch each hour's calls into a few seconds, which spares the fill rollup rows that would have expired.
     const offset = day < DAYS - 2 ? "intDiv($1, 3600000) * 3600000000 + intDiv($1 % 3600000 * 1000, 720)" : "$1 * 1000";
     const time = `fromUnixTimestamp64Micro(toInt64({start_ms:UInt64} * 1000 + ${offset}), 'UTC')`;
-    await Promise.all(["calls.sql", "spans.sql"].map((file) => sql(read(file).replace(/\$time\((.*)\)/, time) + SMALL_BLOCKS, parameters)));
+    const inserts = ["calls.sql", "spans.sql"].map((file) => read(file).replace(/\$time\((.*)\)/, time) + QUICKLY);
+    for (let done = 0; done < rows; done += SLICE) {
+      await Promise.all(inserts.map((insert) => sql(insert, { ...parameters, done, slice: Math.min(SLICE, rows - done) })));
+    }
     process.stderr.write(`\rFilled day ${day + 1} of ${DAYS}`);
   }
   await eventually("merges to end", async () => (await sql("SELECT count() FROM system.merges")) === "0", 1800);

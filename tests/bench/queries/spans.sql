@@ -1,4 +1,4 @@
--- The visits of one day of calls.sql: each has a page record and three registrations. Few send the descriptors.
+-- The visits of one slice of calls.sql: each has a page record and three registrations. Few send the descriptors.
 INSERT INTO spans (time, trace_id, span_id, app, environment, release, device, tool, session, path, name, kind, resource, user, record, other_attributes)
 WITH
     intDiv({first:UInt64}, 5) + intDiv(number, 4) AS visit,
@@ -22,4 +22,4 @@ SELECT
         'toolwatch.descriptor.fingerprint', concat(registered, '-', toString(version)),
         'toolwatch.descriptor', if(cityHash64(visit, 'new') % 20 != 0, '', concat('{"name":"', registered, '","description":"Looks up a place, version ', toString(version),
             '.","inputSchema":{"type":"object","properties":{"kind":{"type":"string","enum":["cafe","park"]}},"required":["kind"]}}'))))
-FROM numbers(intDiv({rows:UInt64} * 4, 5))
+FROM numbers(intDiv({done:UInt64} * 4, 5), intDiv({slice:UInt64} * 4, 5))

@@ -1,6 +1,6 @@
 //! Failed calls, grouped by the fingerprint that was given to them on arrival.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -144,10 +144,11 @@ impl Store {
         let every_release = Scope { release: String::new(), ..scope.clone() };
         let history = self.scoped(include_str!("sql/error_history.sql"), &every_release);
         let groups = ids(&found);
+        let tools = Vec::from_iter(BTreeSet::from_iter(found.iter().map(|row| row.tool.as_str())));
         let (history, messages, reach, standings) = tokio::try_join!(
             rows(history.param("groups", &groups).param("most", MOST_RELEASES)),
             self.messages(&found),
-            self.error_reach(scope, &groups),
+            self.error_reach(scope, &groups, &tools),
             self.standings(&scope.app, &groups),
         )?;
         let mut items: Vec<ErrorGroup> =

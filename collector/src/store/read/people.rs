@@ -57,8 +57,9 @@ pub struct UserVisit {
 }
 
 impl Store {
-    pub(super) async fn error_reach(&self, scope: &Scope, groups: &[u64]) -> Result<Vec<Reach>, Error> {
-        rows(self.scoped(include_str!("sql/error_reach.sql"), scope).param("groups", groups)).await
+    pub(super) async fn error_reach(&self, scope: &Scope, groups: &[u64], tools: &[&str]) -> Result<Vec<Reach>, Error> {
+        rows(self.scoped(include_str!("sql/error_reach.sql"), scope).param("groups", groups).param("tools", tools))
+            .await
     }
 
     /// The users who had an error most often.

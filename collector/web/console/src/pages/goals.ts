@@ -19,7 +19,7 @@ const tools = (names: string[]): Child => names.map((name, index) => [index > 0 
 const within = (goal: Goal): string => duration(1000 * goal.within_seconds);
 
 const COUNTS: Column<Completion>[] = [
-  { name: "Tries", kind: "number", cell: (row) => count(row.started) },
+  { name: "Tries", kind: "number", hint: "A visit that sampling kept also counts for those that it dropped", cell: (row) => count(row.started) },
   { name: "Completed", cell: meter },
 ];
 
