@@ -49,7 +49,8 @@ impl Database {
             ("SELECT sum(events) FROM tool_events_hourly", "SELECT count() FROM spans WHERE record = 'register'"),
             (
                 "SELECT uniqExact(fingerprint) FROM descriptors",
-                "SELECT uniqExact(other_attributes['toolwatch.descriptor.fingerprint']) FROM spans WHERE record = 'register'",
+                // Past an app's cap on versions, a registration is stored with none.
+                "SELECT uniqExact(nullIf(other_attributes['toolwatch.descriptor.fingerprint'], '')) FROM spans WHERE record = 'register'",
             ),
             (
                 "SELECT uniqCombinedMerge(15)(sessions) FROM visits WHERE stage = 3",
