@@ -112,3 +112,13 @@ fn an_ignored_error_ends_its_incident_and_trips_nothing_until_it_is_opened_again
     fail(&collector, "production", "pay", 10, 0);
     eventually("a second page", || (slack.count("Tool down: pay") == 2).then_some(()));
 }
+
+#[test]
+fn an_outage_is_listed_above_an_older_warning() {
+    let collector = Collector::start(QUICK);
+    send_as(&collector, ["shop", "production", "1"], (0..10).map(|_| call("a").outcome("stale").json()));
+    eventually("the warning", || (rules(&collector, "a") == ["stale_calls"]).then_some(()));
+    fail(&collector, "production", "z", 10, 0);
+    eventually("the outage", || (incident(&collector, "z")["severity"] == "critical").then_some(()));
+    assert_eq!(collector.api("/api/v1/incidents")["incidents"][0]["tool"], "z");
+}

@@ -1,7 +1,7 @@
 /** The API requests of each page of the console, for a range. */
 export async function pagesOf(collector) {
   const [call] = (await collector.api("/api/v1/calls?until=14d&limit=1")).calls;
-  const [error] = (await collector.api("/api/v1/errors?since=1h")).errors;
+  const [error] = (await collector.api("/api/v1/errors?since=24h")).errors;
   const tool = "app=shop&tool=tool_0";
   const filtered = (...routes) => (since) => ["apps", "status", ...["choices?", ...routes].map((route) => `${route}&${since}`)];
   return {
