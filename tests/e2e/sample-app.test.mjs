@@ -21,13 +21,15 @@ async function open(t, webmcp) {
 
 test("the app fits 600 by 600, and arrow keys open a place", async (t) => {
   const { page, press } = await open(t, true);
+  // `page.url()` learns of a `pushState` only later.
+  const path = () => page.evaluate(() => location.pathname);
   const { y, height } = await page.locator("footer").boundingBox();
   assert.ok(y + height <= 600);
   await press("ArrowUp", "Enter");
   assert.equal(await page.textContent("h2"), "Hill Garden");
-  assert.equal(page.url(), `${demo.app}/places/hill-garden`);
+  assert.equal(await path(), "/places/hill-garden");
   await press("Enter");
-  assert.equal(page.url(), `${demo.app}/`);
+  assert.equal(await path(), "/");
 });
 
 for (const webmcp of [true, false]) {
