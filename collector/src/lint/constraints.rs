@@ -24,7 +24,7 @@ const COPIED: [&str; 9] = ["id", "ids", "uuid", "cursor", "token", "key", "slug"
 /// Words in the name of a parameter that pages through results.
 pub(super) const PAGING: [&str; 6] = ["cursor", "limit", "offset", "page", "token", "results"];
 /// Words that say what form a text has.
-const FORM: [&str; 18] = [
+const FORM: [&str; 19] = [
     "letter",
     "letters",
     "digit",
@@ -43,6 +43,7 @@ const FORM: [&str; 18] = [
     "URL",
     "email",
     "UUID",
+    "zip",
 ];
 
 /// The constraints that `told`, the prose which reaches the assistant, leaves out.

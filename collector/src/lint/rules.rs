@@ -125,7 +125,8 @@ fn parameters(tool: &Descriptor, faults: &mut Faults) {
             .any(|text| !text.trim().is_empty())
     };
     // For a list of choices, `constraint_dropped` already asks for the words that matter.
-    let needs_words = |each: &Parameter| !is_described(each) && each.choices().is_none() && !speaks_for_itself(each);
+    let has_choices = |each: &Parameter| each.choices().is_some() || each.resolved["items"]["enum"].is_array();
+    let needs_words = |each: &Parameter| !is_described(each) && !has_choices(each) && !speaks_for_itself(each);
     let undescribed: Vec<_> = tool.parameters().filter(needs_words).map(|each| format!("\"{}\"", each.name)).collect();
     if !undescribed.is_empty() {
         let message = format!(
@@ -152,7 +153,8 @@ fn parameters(tool: &Descriptor, faults: &mut Faults) {
             || prose::states_any(&prose::words_of(parameter.name), &constraints::PAGING)
     };
     // To list or to change with any of several parameters is a design, not an oversight.
-    let takes_any = prose::states_any(&prose::words_of(&tool.name), &["filter", "filters", "list", "update", "edit"]);
+    let purpose = format!("{} {}", prose::words_of(&tool.name), tool.description.split(' ').next().unwrap_or_default());
+    let takes_any = prose::states_any(&purpose, &["filter", "filters", "list", "update", "edit", "fill"]);
     if tool.required().next().is_none() && !takes_any && !tool.parameters().all(|each| meant_optional(&each)) {
         let message = "No parameter is required, so Meta AI may leave out any of them instead of \
              asking the wearer. List those that the tool needs in `required`, or call each one \
@@ -169,11 +171,20 @@ fn parameters(tool: &Descriptor, faults: &mut Faults) {
     }
 }
 
-/// A name such as `firstName` or `search_term` says all that there is to say of a text.
+/// A name such as `firstName`, `zip_code` or `maxPrice` says all that there is to say of its value.
 fn speaks_for_itself(parameter: &Parameter) -> bool {
-    const PLAIN: [&str; 9] = ["name", "email", "address", "title", "term", "text", "message", "notes", "comment"];
-    let words = prose::words_of(parameter.name).to_lowercase();
-    parameter.resolved["type"] == "string" && words.rsplit_once(' ').is_some_and(|(_, last)| PLAIN.contains(&last))
+    const TEXTS: [&str; 10] =
+        ["name", "email", "address", "phone", "title", "term", "text", "message", "notes", "comment"];
+    // These have a unit that the name does not give.
+    const MEASURES: [&str; 8] = ["distance", "radius", "duration", "time", "weight", "size", "rate", "temperature"];
+    let name = prose::words_of(parameter.name).to_lowercase();
+    match (parameter.resolved["type"].as_str(), &Vec::from_iter(name.split(' '))[..]) {
+        (Some("string"), [.., "zip" | "postal", "code"]) => true,
+        (Some("string"), [_, .., last]) => TEXTS.contains(last),
+        (Some("number" | "integer"), ["min" | "max", .., last]) => !MEASURES.contains(last),
+        (Some("number" | "integer"), ["quantity"]) => true,
+        _ => false,
+    }
 }
 
 fn parameter(tool: &Descriptor, parameter: &Parameter, faults: &mut Faults) {

@@ -150,7 +150,15 @@ fn a_parameter_needs_no_description_where_its_name_or_another_finding_says_it_al
     for name in ["q", "name", "city", "order_id", "startTime"] {
         assert_eq!(with(name, json!({ "type": "string" })), [Rule::ParameterUndescribed], "{name}");
     }
+    for name in ["price", "maxDistance", "interestRate"] {
+        assert_eq!(with(name, json!({ "type": "number" })), [Rule::ParameterUndescribed], "{name}");
+    }
     assert_eq!(with("medicationName", json!({ "type": "string" })), []);
+    assert_eq!(with("zipCode", json!({ "type": "string", "pattern": "^[0-9]{5}$" })), []);
+    assert_eq!(with("minBedrooms", json!({ "type": "integer" })), []);
+    assert!(
+        !with("tags", json!({ "type": "array", "items": { "enum": ["a"] } })).contains(&Rule::ParameterUndescribed)
+    );
     assert_eq!(with("size", json!({ "enum": ["S", "M"] })), [Rule::ConstraintDropped]);
     assert_eq!(
         with("after", json!({ "type": "string", "maxLength": 64, "description": "The last page's cursor." })),
