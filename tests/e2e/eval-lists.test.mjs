@@ -33,18 +33,19 @@ describe("eval", { concurrency: 2 }, () => {
         user("Show it"),
       ] },
       { messages: [user("Hello")], expectedCall: null },
-      { messages: [user("Hello")], expectedCall: [{ functionName: "find" }] },
+      { messages: [user("Hello")], expectedCall: { functionName: "find" } },
     ];
     const together = { calls: [["cart_add", { count: 2 }], ["find", { query: "hat", page: 1 }]] };
     const provider = await serveProvider(t, scripted({ "Two hats": [together], "Show it": [calling("cart_add"), calling("show")] }));
     const all = models("openai:a", "anthropic:b", "gemini:c", "ollama:d:7b");
-    const { report, verdicts, evidence } = await evaluate(provider, file("evals.json", JSON.stringify(suite)), [...tools, ...all, "--browser", "/none"]);
+    const { report, verdicts, evidence } = await evaluate(provider, file("evals.json", JSON.stringify(suite)), [...tools, ...all, "--browser", "/none", "--call", "show,shwo"]);
 
     assert.deepEqual(verdicts, Array(4).fill(["pass", "pass", "pass", "selection"]).flat(), evidence);
     assert.deepEqual(report.results.slice(0, 4).map((result) => result.case), ["groups", "history", "Hello", "Hello (case 4)"]);
     assert.deepEqual([...new Set(provider.asked.map(({ model }) => model))].sort(), ["a", "b", "c", "d:7b"]);
     assert.equal(provider.asked.filter(({ results }) => results[1] === '{"id":7}').length, 4);
     assert.equal(provider.asked.filter(({ results }) => results[0] === '{"result":"Added"}').length, 8);
+    assert.deepEqual(report.notices, ["--call shwo allowed nothing: no trial had a tool of that name."]);
     assert.deepEqual(report.usage[1], { model: "anthropic:b", tokens: { input: 600, output: 60 } });
   });
 

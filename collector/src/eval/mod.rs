@@ -37,11 +37,16 @@ use crate::text::{counted, progress};
 pub(crate) async fn run(options: &Options) -> anyhow::Result<Report> {
     let mut report = Report { min_pass: options.min_pass, ..Report::default() };
     let setups = schedule::setups(options, &mut report.notices)?;
-    report.results = with_source(&options.target, &options.settings, async |source| {
-        let mut trials = play_all(options, &setups, source).await.into_iter();
-        Ok(setups.iter().map(|setup| tally::result(setup, trials.by_ref().take(options.trials).collect())).collect())
-    })
-    .await?;
+    let play = async |source: &Source<'_>| Ok(play_all(options, &setups, source).await);
+    let trials = with_source(&options.target, &options.settings, play).await?;
+
+    let tools = || trials.iter().flatten().flat_map(|played| &played.tools);
+    for name in options.allowed.iter().filter(|name| tools().all(|tool| tool.name != **name)) {
+        report.notices.push(format!("--call {name} allowed nothing: no trial had a tool of that name."));
+    }
+    let mut trials = trials.into_iter();
+    report.results =
+        setups.iter().map(|setup| tally::result(setup, trials.by_ref().take(options.trials).collect())).collect();
 
     tally::conclude(&mut report);
     if let Some(baseline) = &options.baseline {

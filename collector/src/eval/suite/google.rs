@@ -1,7 +1,10 @@
 //! The cases of Google's `webmcp-evals`.
 
+use std::fmt;
 use std::rc::Rc;
 
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
@@ -20,7 +23,7 @@ struct Written {
     messages: Option<Vec<WrittenMessage>>,
     /// The outer `None` is a missing key, and the inner one `null`.
     #[serde(default, deserialize_with = "even_null")]
-    expected_call: Option<Option<Vec<Node>>>,
+    expected_call: Option<Option<Nodes>>,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +75,7 @@ impl Written {
             before: Vec::new(),
             history: history(messages),
             say: Spoken::default(),
-            calls: Some(Plan::Ordered(plans(expected.unwrap_or_default()))),
+            calls: Some(Plan::Ordered(plans(expected.map(|nodes| nodes.0).unwrap_or_default()))),
             after: Vec::new(),
             reply: Reply::default(),
         }))
@@ -118,6 +121,31 @@ impl<'de> Deserialize<'de> for Eval {
 
 /// An entry of `expectedCall`.
 struct Node(Plan);
+
+/// The value of `expectedCall`. Older suites have one entry there, with no list around it.
+struct Nodes(Vec<Node>);
+
+impl<'de> Deserialize<'de> for Nodes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Vec<Node>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list of expected calls, or null")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<Node>, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, one: A) -> Result<Vec<Node>, A::Error> {
+                Ok(vec![Node::deserialize(MapAccessDeserializer::new(one))?])
+            }
+        }
+        deserializer.deserialize_any(OneOrMany).map(Self)
+    }
+}
 
 fn plans(nodes: Vec<Node>) -> Vec<Plan> {
     nodes.into_iter().map(|node| node.0).collect()
