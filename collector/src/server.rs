@@ -159,3 +159,21 @@ impl Server {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_panic_in_an_alert_task_ends_the_collector() {
+        let (folder, any) = (tempfile::tempdir().unwrap(), SocketAddr::from(([127, 0, 0, 1], 0)));
+        let mut config =
+            Config { data_dir: folder.path().into(), ingest_addr: any, admin_addr: any, ..Config::default() };
+        let closed = TcpListener::bind(any).await.unwrap().local_addr().unwrap();
+        config.clickhouse = toml::from_str(&format!("url = 'http://{closed}'")).unwrap();
+        let mut server = Server::start(config).await.unwrap();
+        server.alerting.spawn(async { panic!("a fault of ours") });
+        let ended = timeout(Duration::from_secs(60), server.run_until_signal()).await.expect("it ran on");
+        assert!(ended.unwrap_err().to_string().contains("a fault of ours"));
+    }
+}
