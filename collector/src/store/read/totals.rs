@@ -163,35 +163,12 @@ impl Store {
         groupings: &[GroupBy],
         releases: &[&str],
     ) -> Result<Bounded<Totals>, Error> {
-        #[derive(Deserialize)]
-        struct Deadline {
-            app: String,
-            tool: String,
-            grouped_by: GroupBy,
-            key: String,
-            usual: u32,
-        }
         let groupings: Vec<&str> = groupings.iter().map(Into::into).collect();
         let parts = groupings.iter().filter(|name| **name != "tool");
-        let keys: String =
-            parts.clone().map(|name| format!("if(grouped_by = '{name}', toString({name}), '') || ")).collect();
-        let parts: String = parts.map(|name| format!("{name}, ")).collect();
-        let query = |sql: &str| {
-            let sql = sql.replace("$key", &format!("{keys}''")).replace("$parts", &parts);
-            self.scoped(&sql, scope).param("groupings", &groupings).param("releases", releases)
-        };
-        let (mut totals, deadlines) = tokio::try_join!(
-            first_rows::<Totals>(query(include_str!("sql/totals.sql")), MOST_TOTALS),
-            first_rows::<Deadline>(query(include_str!("sql/deadlines.sql")), MOST_TOTALS),
-        )?;
-        let usual = BTreeMap::from_iter(
-            deadlines.items.iter().map(|row| ((&row.app, &row.tool, row.grouped_by, &row.key), row.usual)),
-        );
-        for row in &mut totals.items {
-            let deadline = usual.get(&(&row.app, &row.tool, row.grouped_by, &row.key)).copied();
-            row.deadline_ms = deadline.unwrap_or(row.deadline_ms);
-        }
-        Ok(totals)
+        let keys: String = parts.map(|name| format!("if(grouped_by = '{name}', toString({name}), '') || ")).collect();
+        let sql = include_str!("sql/totals.sql").replace("$key", &format!("{keys}''"));
+        first_rows(self.scoped(&sql, scope).param("groupings", &groupings).param("releases", releases), MOST_TOTALS)
+            .await
     }
 
     /// A point for every step of the range, also for those with no call.

@@ -80,12 +80,14 @@ ORDER BY recorded
 SETTINGS {durable};
 
 -- `marks` holds, for each writer, the last of its batches that the row counts.
+-- `deadline_band` keeps deadlines that differ by over 6% in separate rows, so that a rare long one hides no usual one.
 ALTER TABLE calls_daily{local} {on_cluster}
     ADD COLUMN IF NOT EXISTS marks SimpleAggregateFunction(maxMap, Map(UInt32, UInt32)) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS empty_calls SimpleAggregateFunction(sum, Float64),
     ADD COLUMN IF NOT EXISTS language LowCardinality(String),
     ADD COLUMN IF NOT EXISTS client LowCardinality(String),
-    MODIFY ORDER BY (app, tool, hour, environment, release, device, outcome, validation, spends_budget, language, client);
+    ADD COLUMN IF NOT EXISTS deadline_band UInt16,
+    MODIFY ORDER BY (app, tool, hour, environment, release, device, outcome, validation, spends_budget, language, client, deadline_band);
 
 ALTER TABLE calls_hourly{local} {on_cluster}
     ADD COLUMN IF NOT EXISTS marks SimpleAggregateFunction(maxMap, Map(UInt32, UInt32)) CODEC(ZSTD(1)),
@@ -93,7 +95,8 @@ ALTER TABLE calls_hourly{local} {on_cluster}
     ADD COLUMN IF NOT EXISTS language LowCardinality(String),
     ADD COLUMN IF NOT EXISTS client LowCardinality(String),
     ADD COLUMN IF NOT EXISTS mended SimpleAggregateFunction(max, Bool),
-    MODIFY ORDER BY (app, tool, hour, environment, release, device, outcome, validation, spends_budget, language, client);
+    ADD COLUMN IF NOT EXISTS deadline_band UInt16,
+    MODIFY ORDER BY (app, tool, hour, environment, release, device, outcome, validation, spends_budget, language, client, deadline_band);
 
 ALTER TABLE problems_hourly{local} {on_cluster}
     ADD COLUMN IF NOT EXISTS marks SimpleAggregateFunction(maxMap, Map(UInt32, UInt32)) CODEC(ZSTD(1)),
@@ -135,7 +138,7 @@ ALTER TABLE tool_events_hourly{local} {on_cluster} MODIFY SETTING {token_life};
 ALTER TABLE calls_daily_view {on_cluster} MODIFY QUERY
 SELECT
     toStartOfDay(hour) AS hour,
-    app, environment, tool, release, device, outcome, validation, spends_budget, language, client,
+    app, environment, tool, release, device, outcome, validation, spends_budget, language, client, deadline_band,
     calls, latency_ms, latency_buckets, squared_weights, is_error_calls, non_text_calls, empty_calls,
     home_calls, away_calls, longest_deadline_ms, first_seen, last_seen, marks
 FROM {database}.calls_hourly{local}
@@ -145,6 +148,7 @@ ALTER TABLE calls_hourly_view {on_cluster} MODIFY QUERY
 SELECT
     toStartOfHour(toDateTime(time, 'UTC')) AS hour,
     app, environment, tool, release, device, outcome, validation, spends_budget, language, client,
+    toUInt16(40 * log10(deadline_ms + 1)) AS deadline_band,
     sum(weight) AS calls,
     quantilesBFloat16WeightedStateIf(0.5, 0.95, 0.99)(duration_ns / 1e6, toUInt64(round(weight * 100)), NOT frozen) AS latency_ms,
     sumResampleState(0, 27, 1)(if(frozen, 0., toFloat64(weight)), toUInt8(least(26, 5 * log10(greatest(duration_ns / 1e6, 0.7)) + 1.000001))) AS latency_buckets,
@@ -160,7 +164,7 @@ SELECT
     map(writer, batch) AS marks
 FROM {database}.calls{local}
 WHERE NOT mended
-GROUP BY hour, app, environment, tool, release, device, outcome, validation, spends_budget, language, client, writer, batch;
+GROUP BY hour, app, environment, tool, release, device, outcome, validation, spends_budget, language, client, deadline_band, writer, batch;
 
 ALTER TABLE problems_hourly_view {on_cluster} MODIFY QUERY
 SELECT

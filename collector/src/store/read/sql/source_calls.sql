@@ -30,4 +30,4 @@ SELECT
     max(time) AS last_seen
 FROM calls
 WHERE $filters AND $tool AND $edges
-GROUP BY hour, app, environment, tool, release, device, language, client, outcome, validation, spends_budget
+GROUP BY hour, app, environment, tool, release, device, language, client, outcome, validation, spends_budget, deadline_ms
