@@ -114,7 +114,7 @@ impl Alerts {
         let now = Timestamp::now();
         let Scope { app, environment, tool, since, until, .. } = scope.clone();
         let subject = crate::rules::Subject { app, environment, tool };
-        let filter = RecordFilter { kinds: &[RecordKind::Incident], subject, since, until, limit: limit + 1 };
+        let filter = RecordFilter { kind: RecordKind::Incident, subject, since, until, limit: limit + 1 };
         let mut ledger = self.desk.read(Ledger::clone);
         if since < now - REMEMBERED {
             ledger.merge(&self.desk.store.confined_to(&self.apps).records(&filter).await?);

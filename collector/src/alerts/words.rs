@@ -10,9 +10,9 @@ pub(super) fn lasting(time: SignedDuration) -> String {
     humantime::format_duration(std::time::Duration::from_secs(seconds)).to_string()
 }
 
-/// `1 visit`, `3 visits`.
+/// A sum of weights as `1 visit` or `3 visits`.
 pub(super) fn counted(count: f64, noun: &str) -> String {
-    format!("{count:.0} {noun}{}", if count.round() == 1.0 { "" } else { "s" })
+    crate::text::counted(count.round() as u64, noun)
 }
 
 /// Text from a device, made unable to start a line of its own or to turn the text around it backwards.

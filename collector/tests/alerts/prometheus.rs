@@ -30,10 +30,11 @@ fn case(name: &str, series: &Series, expected: &[(&str, &[&str])]) -> Value {
     test(name, series, checks)
 }
 
-/// promtool's input for series of one collector. A name is a selector without its end, `failures` or `started`.
+/// promtool's input. A name is a selector without its end, `failures` or `started`. `NAME: ` before it names another collector.
 fn scraped(series: &Series) -> Vec<Value> {
     let tool = "app='shop', tool='pay'";
     let input = series.iter().flat_map(|&(metric, values)| {
+        let (instance, metric) = metric.split_once(": ").unwrap_or(("i", metric));
         let names = match metric {
             "failures" => {
                 vec![format!("toolwatch_tool_failures_total{{{tool},"), format!("toolwatch_tool_calls_total{{{tool},")]
@@ -43,7 +44,7 @@ fn scraped(series: &Series) -> Vec<Value> {
         };
         names
             .into_iter()
-            .map(move |name| json!({ "series": format!("{name} job='any-name', instance='i'}}"), "values": values }))
+            .map(move |name| json!({ "series": format!("{name} job='any-name', instance='{instance}'}}"), "values": values }))
     });
     input.collect()
 }
@@ -129,6 +130,11 @@ fn verdicts_are_forwarded_and_a_missing_judge_resolves_nothing() {
             "the judge is back, and finds all well",
             &[("toolwatch_judge_up{", "1x5 stale _x5 1x8"), (DOWN, "_x4 1x1 stale")],
             &[("5m30s", down), ("7m", none)],
+        ),
+        case(
+            "a collector that is cut off keeps a verdict that another has ended",
+            &[BLIND, (DOWN, "1x20"), ("other: toolwatch_judge_up{", "0x5 1x14")],
+            &[("2m", down), ("5m", none)],
         ),
         case("an incident that is already open", &[BLIND, failures, (DOWN, "1x20")], &[("2m", down)]),
         case("a silenced app", &[BLIND, failures, (&*silence(""), "1x20")], &[("2m", none)]),

@@ -250,6 +250,7 @@ fn nothing_of_the_other_app_shows(site: &Site) {
         let has = |page: &str, app: &str| page.contains(&format!("{series}{{app=\"{app}\""));
         assert!(has(&own, "shop") && has(&all, "bank"), "{series}: {all}");
     }
+    assert!(all.contains("destination=\"bank_hook\""), "{all}");
     assert!(!own.contains("bank") && own.contains("toolwatch_spool_bytes"), "{own}");
 
     let examples = site.examples("bank", false);

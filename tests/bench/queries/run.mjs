@@ -1,12 +1,15 @@
 // Times each page of the console, and the judge of alerts, as generated calls fill ClickHouse.
 //
-//   node tests/bench/queries/run.mjs [--calls 10000000 [--calls 100000000]] [--runs 5]
+//   node tests/bench/queries/run.mjs [--calls 10000000 [--calls 100000000]] [--runs 5] [--keep DIR]
+//
+// With --keep, each size's data stays in DIR, and a later run only adds the calls of the time in between.
 //
 // A page's time runs from sending all of its API requests at once, as the browser does, to the
 // last byte of the last answer. The peer is the plainest query that an overview could be: counts
 // and percentiles per tool from the raw rows of the same range.
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { binary, startCollector } from "../../e2e/support/collector.mjs";
 import { eventually, freePort, launch, scratch } from "../../e2e/support/process.mjs";
@@ -19,14 +22,11 @@ const PEER = `SELECT app, tool, sum(weight), quantilesBFloat16(0.5, 0.95, 0.99)(
   FROM calls WHERE time > now() - toIntervalHour({hours:UInt32}) GROUP BY app, tool`;
 const SLICE = 200_000;
 const QUICKLY = "SETTINGS max_threads = 1, materialize_statistics_on_insert = 0, optimize_on_insert = 0";
-const options = { calls: { type: "string", multiple: true, default: ["10000000"] }, runs: { type: "string", default: "5" } };
+const options = { calls: { type: "string", multiple: true, default: ["10000000"] }, runs: { type: "string", default: "5" }, keep: { type: "string" } };
 const { values } = parseArgs({ options });
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 
 const [port, password] = [await freePort(), crypto.randomUUID()];
-const engine = launch(binary, ["engine", "--data-dir", scratch(), "--port", String(port)], {
-  env: { ...process.env, TOOLWATCH_ENGINE_PASSWORD: password },
-});
 const serve = () => startCollector({ config: GOAL, args: ["--clickhouse-url", `http://toolwatch:${password}@127.0.0.1:${port}/default`] });
 
 async function sql(query, parameters = {}) {
@@ -47,20 +47,22 @@ async function median(work) {
   return Math.round(times.sort((a, b) => a - b)[times.length >> 1]);
 }
 
-/** Spreads more calls over the days up to now. */
-async function fill(stored, wanted) {
-  const [now, rows] = [Date.now(), Math.ceil((wanted - stored) / DAYS)];
-  for (let day = 0; day < DAYS; day++) {
-    const start_ms = (day < DAYS - 2 ? now - (now % 3_600_000) : Date.now()) - (DAYS - day) * DAY_MS;
-    const parameters = { first: stored + day * rows, rows, start_ms, release: Math.floor((day * RELEASES) / DAYS) };
+/** Adds calls at an even pace, from 29 days before the first run until now. */
+async function fill(size) {
+  const [stored, oldest] = (await sql("SELECT count(), toUnixTimestamp64Milli(min(time)) FROM calls")).split("\t").map(Number);
+  const [origin, rows] = [stored ? oldest : Date.now() - DAYS * DAY_MS, Math.ceil(size / DAYS / 5) * 5];
+  const due = () => Math.floor(((Date.now() - origin) / DAY_MS) * (rows / 5)) * 5;
+  for (let next = stored; due() - next > rows / 2000; ) {
+    const [day, done] = [Math.floor(next / rows), next % rows];
+    const slice = Math.min(SLICE, rows - done, due() - next);
     // Older days bunch each hour's calls into a few seconds, which spares the fill rollup rows that would have expired.
     const offset = day < DAYS - 2 ? "intDiv($1, 3600000) * 3600000000 + intDiv($1 % 3600000 * 1000, 720)" : "$1 * 1000";
     const time = `fromUnixTimestamp64Micro(toInt64({start_ms:UInt64} * 1000 + ${offset}), 'UTC')`;
-    const inserts = ["calls.sql", "spans.sql"].map((file) => read(file).replace(/\$time\((.*)\)/, time) + QUICKLY);
-    for (let done = 0; done < rows; done += SLICE) {
-      await Promise.all(inserts.map((insert) => sql(insert, { ...parameters, done, slice: Math.min(SLICE, rows - done) })));
-    }
-    process.stderr.write(`\rFilled day ${day + 1} of ${DAYS}`);
+    const release = Math.floor((Math.min(day, DAYS - 1) * RELEASES) / DAYS);
+    const parameters = { first: day * rows, rows, start_ms: origin + day * DAY_MS, release, done, slice };
+    await Promise.all(["calls.sql", "spans.sql"].map((file) => sql(read(file).replace(/\$time\((.*)\)/, time) + QUICKLY, parameters)));
+    next += slice;
+    process.stderr.write(`\rFilled ${next} calls`);
   }
   await eventually("merges to end", async () => (await sql("SELECT count() FROM system.merges")) === "0", 1800);
 }
@@ -89,11 +91,14 @@ async function measure(collector) {
 
 const peakMb = (pid) => Math.round(Number(/VmHWM:\s+(\d+)/.exec(read(`file:///proc/${pid}/status`))[1]) / 1024);
 
-await eventually("the engine", () => sql("SELECT 1"), 600);
-await (await serve()).stop();
 let smallest;
-for (const wanted of values.calls.map(Number)) {
-  await fill(Number(await sql("SELECT count() FROM calls")), wanted);
+for (const size of values.calls) {
+  const engine = launch(binary, ["engine", "--data-dir", values.keep ? join(values.keep, size) : scratch(), "--port", String(port)], {
+    env: { ...process.env, TOOLWATCH_ENGINE_PASSWORD: password },
+  });
+  await eventually("the engine", () => sql("SELECT 1"), 600);
+  await (await serve()).stop();
+  await fill(Number(size));
   const collector = await serve();
   const results = await measure(collector);
   const [calls, records] = await Promise.all(["calls", "spans"].map((table) => sql(`SELECT count() FROM ${table}`)));
@@ -108,5 +113,5 @@ for (const wanted of values.calls.map(Number)) {
   const slow = times.filter(({ page, range, ms }) => !page.startsWith("Peer") && ms > Math.max(500, 2 * smallest[page][range]));
   if (results !== smallest) console.log(`Over both 500 ms and twice their first time: ${slow.map(({ page, range }) => `${page} (${range})`).join(", ") || "none"}`);
   await collector.stop();
+  await engine.stop();
 }
-await engine.stop();

@@ -29,6 +29,7 @@ pub(super) struct ListParams {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct IncidentList {
     /// Those that were open at some time in the range: the open ones, worst first, then the others, newest first.
+    /// An incident has no release, device or visitor, so of the other filters only `app`, `environment` and `tool` apply.
     incidents: Vec<IncidentView>,
     /// Whether there are more than `limit`.
     truncated: bool,

@@ -18,7 +18,9 @@ use super::params::Limit;
 use crate::admin::state::State;
 use crate::releases::{Measure, compare, replaced_by};
 use crate::rules::Signal;
-use crate::store::read::{Bounded, Deployment, DescriptorVersion, ReleaseFigures, ReleaseId, Scope, ToolFigures};
+use crate::store::read::{
+    Bounded, Deployment, DescriptorVersion, ReleaseFigures, ReleaseId, Scope, ToolFigures, first_day,
+};
 
 const MOST_VERSIONS: u32 = 100;
 
@@ -109,7 +111,8 @@ pub(super) async fn list(
     }
 
     let ids = Vec::from_iter(pairs.iter().flat_map(|(release, previous)| previous.iter().chain([&release.id])));
-    let history = Scope { release: String::new(), environment: String::new(), until: scope.until, ..scope.all_time() };
+    let history =
+        Scope { release: String::new(), environment: String::new(), since: first_day(&ids, &all), ..scope.clone() };
     let tools = shortlist(&state, &history).await?;
     let history = tools.narrow(&history);
     let (figures, versions) = tokio::try_join!(

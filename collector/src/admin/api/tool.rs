@@ -100,7 +100,8 @@ pub(super) async fn detail(
             &state,
             &scope,
             &[GroupBy::Tool, GroupBy::Release, GroupBy::Device, GroupBy::Language, GroupBy::Client],
-            &releases
+            &releases,
+            true
         ),
         store.bad_fields(&scope),
         store.late_successes(&scope),

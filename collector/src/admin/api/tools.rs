@@ -99,11 +99,12 @@ pub(super) async fn survey(
     scope: &Scope,
     groupings: &[GroupBy],
     releases: &[&str],
+    latency: bool,
 ) -> Result<Survey, store::Error> {
     let (store, listed) = (&state.store, shortlist(state, scope).await?);
     let scope = &listed.narrow(scope);
     let (totals, events, evidence) = tokio::try_join!(
-        store.totals(scope, groupings, releases),
+        store.totals(scope, groupings, releases, latency),
         store.tool_events(scope),
         Evidence::gather(store, scope)
     )?;
@@ -165,7 +166,7 @@ pub(super) async fn list(
     extract::State(state): extract::State<State>,
     Filtered(scope, _): Filtered,
 ) -> Answer<ToolList> {
-    let Survey { tools, truncated, omitted, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
+    let Survey { tools, truncated, omitted, .. } = survey(&state, &scope, &[GroupBy::Tool], &[], true).await?;
     Ok(Json(ToolList { tools, truncated, omitted }))
 }
 
@@ -181,7 +182,7 @@ pub(super) async fn findings(
     extract::State(state): extract::State<State>,
     Filtered(scope, _): Filtered,
 ) -> Answer<FindingList> {
-    let Survey { mut findings, truncated, .. } = survey(&state, &scope, &[GroupBy::Tool], &[]).await?;
+    let Survey { mut findings, truncated, .. } = survey(&state, &scope, &[GroupBy::Tool], &[], false).await?;
     findings.sort_by_key(|found| (!found.current, found.finding.severity));
     Ok(Json(FindingList { findings, truncated }))
 }

@@ -9,6 +9,7 @@ mod goals;
 mod liveness;
 mod peers;
 mod reader;
+mod releases;
 mod review;
 mod vitals;
 
@@ -27,7 +28,7 @@ use self::reader::Reader;
 use self::vitals::Vitals;
 use super::desk::Desk;
 use super::incident::{End, Incident};
-use super::judge::{Facts, Health, judge_collector, judge_traffic};
+use super::judge::{Facts, judge_collector, judge_traffic};
 use super::ledger::{Ledger, REMEMBERED};
 use super::verdict::Ending;
 use crate::metrics::Metrics;
@@ -153,8 +154,8 @@ impl Evaluator {
         let pulse = store.pulse().await?;
         // Apart, so that a flood of incidents cannot push a silence past the limit.
         let (mut records, since) = (Vec::new(), now - REMEMBERED);
-        for kinds in [&[RecordKind::Incident], &[RecordKind::Silence]] {
-            let all = RecordFilter { kinds, subject: Subject::default(), since, until: None, limit: 100_000 };
+        for kind in [RecordKind::Incident, RecordKind::Silence] {
+            let all = RecordFilter { kind, subject: Subject::default(), since, until: None, limit: 100_000 };
             records.extend(store.records(&all).await?);
         }
         let renew = |ledger: &mut Ledger| {
@@ -208,7 +209,7 @@ impl Evaluator {
     async fn judge_itself(&mut self, crashed: Option<Timestamp>) {
         let failing = self.desk.standing.borrow().failing.values().cloned().collect();
         let unreviewed = self.member.as_ref().and_then(|member| member.reader.failing_since);
-        let health = Health { unreviewed, ..self.vitals.health(crashed, self.cut_off, failing) };
+        let health = self.vitals.health(crashed, self.cut_off, unreviewed, failing);
         let now = Timestamp::now();
         let incident = self
             .desk

@@ -56,11 +56,11 @@ impl Reader {
             let _timer = desk.reading.with_label_values(&["recent"]).start_timer();
             (self.recent, self.recent_at) = (desk.store.tallies(true, now).await?, Some(short));
         }
-        let is_due = self.memory.goals.due.is_some_and(|due| due <= now);
+        let is_due = self.memory.is_due(now);
         let has_rested = self.rests_until.is_none_or(|until| until <= Instant::now());
         if self.running.is_none() && has_rested && (is_due || is_stale(self.review_at, long, &self.review.tallies)) {
             let (desk, mut memory, began) = (desk.clone(), std::mem::take(&mut self.memory), Instant::now());
-            let task = async move { (review(&desk, &mut memory, statuses > 0, now).await, memory, began.elapsed()) };
+            let task = async move { (review(&desk, &mut memory, statuses, now).await, memory, began.elapsed()) };
             (self.running, self.review_at) = (Some(AbortOnDropHandle::new(tokio::spawn(task))), Some(long));
         }
         let Some(running) = &mut self.running else { return Ok(()) };

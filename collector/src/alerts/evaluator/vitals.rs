@@ -77,6 +77,7 @@ impl Vitals {
         &mut self,
         crashed: Option<Timestamp>,
         cut_off: Option<Timestamp>,
+        unreviewed: Option<Timestamp>,
         failing: Vec<FailingDestination>,
     ) -> Health {
         let counters = self.metrics.health();
@@ -84,7 +85,7 @@ impl Vitals {
             host: self.host.clone(),
             crashed,
             cut_off,
-            unreviewed: None,
+            unreviewed,
             backlog: counters.spool_oldest_age_seconds,
             lost: self.lost.within(Fault::LOSS_WINDOW, counters.spans_lost),
             may_be_more_lost: self.damaged.within(Fault::LOSS_WINDOW, counters.spans_damaged) > 0,

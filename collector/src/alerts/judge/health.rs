@@ -84,3 +84,21 @@ pub(super) fn judge(fault: Fault, threshold: Threshold, health: &Health, now: Ti
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Rule;
+
+    #[test]
+    fn reviews_that_fail_for_a_minute_trip_although_clickhouse_answers() {
+        let (now, threshold) = (Timestamp::now(), Rule::StoreUnreachable.definition().default);
+        let after = |seconds| {
+            let health =
+                Health { unreviewed: Some(now - jiff::SignedDuration::from_secs(seconds)), ..Health::default() };
+            judge(Fault::StoreUnreachable, threshold, &health, now)
+        };
+        assert!(matches!(after(59), Verdict::Unknown));
+        assert!(matches!(after(60), Verdict::Tripped(found) if found.summary.ends_with("not been judged for 1m")));
+    }
+}

@@ -45,9 +45,9 @@ pub struct StoredRecord {
 
 /// Which records to read: those that lasted into the range, and their receipts.
 #[derive(Debug)]
-pub struct RecordFilter<'a> {
-    /// Incidents, silences or both.
-    pub kinds: &'a [RecordKind],
+pub struct RecordFilter {
+    /// Incidents or silences.
+    pub kind: RecordKind,
     /// An empty name matches any.
     pub subject: Subject,
     /// The range's start.
@@ -72,11 +72,11 @@ impl Store {
     }
 
     /// The records that `filter` selects.
-    pub async fn records(&self, filter: &RecordFilter<'_>) -> Result<Vec<StoredRecord>, Error> {
+    pub async fn records(&self, filter: &RecordFilter) -> Result<Vec<StoredRecord>, Error> {
         let second = |time: Timestamp| time.as_second().clamp(1, u32::MAX.into());
         let query = self
             .query(include_str!("sql/records.sql"))
-            .param("kinds", Vec::<&str>::from_iter(filter.kinds.iter().map(Into::into)))
+            .param("kind", <&str>::from(filter.kind))
             .param("app", &filter.subject.app)
             .param("environment", &filter.subject.environment)
             .param("tool", &filter.subject.tool)

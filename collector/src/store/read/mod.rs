@@ -35,7 +35,7 @@ pub use parts::{BadField, Bucket, UserCalls};
 pub use people::{AffectedUser, UserVisit};
 pub use reach::VisitCount;
 pub use release_id::ReleaseId;
-pub use releases::{Count, Deployment, ReleaseFigures, ToolFigures};
+pub use releases::{Count, Deployment, ReleaseFigures, ToolFigures, first_day};
 pub use scope::Scope;
 pub use selection::{CallFilter, Only};
 pub use shortlist::{Omitted, Shortlist};

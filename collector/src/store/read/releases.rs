@@ -42,6 +42,12 @@ pub struct Deployment {
     of_app: usize,
 }
 
+/// The start of the day on which the first of these releases came. `all` says when each did.
+pub fn first_day(releases: &[&ReleaseId], all: &[Deployment]) -> Timestamp {
+    let came = |id: &&ReleaseId| all.iter().find(|it| it.id == **id).map_or(0, |it| it.since.as_second());
+    Timestamp::from_second(releases.iter().map(came).min().unwrap_or(0) / 86_400 * 86_400).unwrap_or_default()
+}
+
 /// One signal of a tool in a release.
 #[derive(Debug, Clone, Default)]
 pub struct Count {
@@ -64,7 +70,7 @@ pub struct ToolFigures {
     pub counts: BTreeMap<Signal, Count>,
     /// p50, p95 and p99 in milliseconds.
     pub percentiles: [Option<f64>; 3],
-    /// Calls by duration, as in [`super::Totals::buckets`].
+    /// Calls by duration: bucket i ends at 10^(i/5) ms.
     pub buckets: Vec<f64>,
     /// The slowest call of each of the ten slowest visits, in milliseconds, slowest first.
     pub slowest_ms: Vec<f64>,

@@ -55,11 +55,6 @@ pub(super) fn nanos(time: Timestamp) -> i64 {
 }
 
 impl Scope {
-    /// The same filters over all stored history.
-    pub fn all_time(&self) -> Self {
-        Self { since: Timestamp::UNIX_EPOCH, until: None, ..self.clone() }
-    }
-
     /// The width in seconds of a point on a chart of this range.
     pub fn step_seconds(&self) -> i64 {
         let (from, to) = self.seconds();

@@ -98,10 +98,10 @@ pub(super) fn names(outcomes: &[Outcome]) -> Vec<&'static str> {
 }
 
 impl Store {
-    /// For SQL on `calls` that has the condition `$selected`.
+    /// For SQL on `calls` that has the condition `$selected`, which leaves the range to that SQL.
     pub(super) fn selecting(&self, sql: &str, scope: &Scope, filter: &CallFilter) -> Query {
         let conditions = [
-            (true, "$filters AND $tool AND $user AND $in_range"),
+            (true, "$filters AND $tool AND $user"),
             (!filter.outcomes.is_empty(), "outcome IN {outcomes:Array(String)}"),
             (filter.validation.is_some(), "validation = {verdict:String}"),
             (!filter.session.is_empty(), "session = {session:String}"),

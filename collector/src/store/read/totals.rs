@@ -154,6 +154,12 @@ pub struct Visits {
     with_calls: u64,
 }
 
+/// Percentiles are most of a query's cost, and are left out without `latency`.
+fn with_percentiles(sql: &str, latency: bool) -> String {
+    let merged = "quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)";
+    sql.replace("$percentiles", if latency { merged } else { "[nan, nan, nan]" })
+}
+
 impl Store {
     /// Totals of each tool that was called, in each of `groupings`, busiest first. Unless
     /// `releases` is empty, only those are among the groups by release.
@@ -162,17 +168,17 @@ impl Store {
         scope: &Scope,
         groupings: &[GroupBy],
         releases: &[&str],
+        latency: bool,
     ) -> Result<Bounded<Totals>, Error> {
         let groupings: Vec<&str> = groupings.iter().map(Into::into).collect();
         let parts = groupings.iter().filter(|name| **name != "tool");
         let keys: String = parts.map(|name| format!("if(grouped_by = '{name}', toString({name}), '') || ")).collect();
-        let sql = include_str!("sql/totals.sql").replace("$key", &format!("{keys}''"));
+        let sql = with_percentiles(include_str!("sql/totals.sql"), latency).replace("$key", &format!("{keys}''"));
         first_rows(self.scoped(&sql, scope).param("groupings", &groupings).param("releases", releases), MOST_TOTALS)
             .await
     }
 
     /// A point for every step of the range, also for those with no call.
-    /// Percentiles are most of its cost, and are left out without `latency`.
     pub async fn series(&self, scope: &Scope, latency: bool) -> Result<Vec<Point>, Error> {
         #[derive(Clone, Copy, Default, Deserialize)]
         struct Row {
@@ -180,9 +186,7 @@ impl Store {
             by_outcome: Outcomes,
             percentiles: [Option<f64>; 3],
         }
-        let percentiles =
-            if latency { "quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)" } else { "[nan, nan, nan]" };
-        let sql = include_str!("sql/series.sql").replace("$percentiles", percentiles);
+        let sql = with_percentiles(include_str!("sql/series.sql"), latency);
         let found: Vec<Row> = rows(scope.bind_steps(self.scoped(&sql, scope))).await?;
         let points = scope.steps().map(|second| {
             let row = found.iter().find(|row| row.second == second).copied().unwrap_or_default();

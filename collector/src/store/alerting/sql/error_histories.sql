@@ -4,7 +4,7 @@ WITH
     (
         SELECT environment, tool, error_group, error_group_v1, error_type, release, first_seen
         FROM problems_hourly
-        WHERE app = {app:String} AND error_group IN {groups:Array(UInt64)}
+        WHERE app = {app:String} AND tool IN {tools:Array(String)} AND error_group IN {groups:Array(UInt64)}
     ),
     -- Release 0.1.0 gave errors other ids. Where it split one error into many, they can be found only by their type.
     inherited AS
@@ -14,7 +14,7 @@ WITH
         (
             SELECT environment, tool, error_group, error_type, release, first_seen
             FROM problems_hourly
-            WHERE app = {app:String} AND error_group_v1 = 0
+            WHERE app = {app:String} AND tool IN {tools:Array(String)} AND error_group_v1 = 0
         ) AS old
         GLOBAL INNER JOIN
         (

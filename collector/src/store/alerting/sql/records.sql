@@ -1,11 +1,11 @@
--- The latest state of the incidents and silences that lasted into a range, and of those incidents' receipts.
+-- The latest state of the incidents or silences that lasted into a range, and of those incidents' receipts.
 SELECT kind, max(version) AS latest, argMax(record, version) AS json
 FROM alert_records
 WHERE parent GLOBAL IN
 (
     SELECT id
     FROM alert_records
-    WHERE kind IN {kinds:Array(String)} AND since <= {until:Int64}
+    WHERE kind = {kind:String} AND since <= {until:Int64}
         AND ({app:String} = '' OR app = {app:String})
         AND ({environment:String} = '' OR environment = {environment:String})
         AND ({tool:String} = '' OR tool = {tool:String})

@@ -10,10 +10,11 @@ WHERE (c.app, c.tool, c.time, c.span_id, c.trace_id) GLOBAL IN
 (
     SELECT app, tool, time, span_id, trace_id
     FROM calls
-    WHERE $selected
+    WHERE $selected AND $in_range
         AND ({after_ids:String} = '' OR time < fromUnixTimestamp64Nano({after_time:Int64}, 'UTC')
             OR concat(span_id, trace_id) < unhex({after_ids:String}))
-    ORDER BY time DESC, span_id DESC, trace_id DESC
+    -- Ordered by the bare column, ClickHouse would read `time` first, and for every row while few match.
+    ORDER BY toUnixTimestamp64Nano(time) DESC, span_id DESC, trace_id DESC
     LIMIT {limit:UInt32}
 ) AND $in_range
 ORDER BY time DESC, span_id DESC, trace_id DESC

@@ -7,5 +7,5 @@ SELECT
     arraySlice(arrayReverseSort(mapValues(maxMap(slowest_ms_by_slot))), 1, 10) AS slowest_ms
 FROM signals
 ARRAY JOIN $signals AS signal
-WHERE step = 86400 AND $chosen AND $tool
+WHERE step = 86400 AND start >= intDiv({from:Int64}, 1000000000) - 86400 AND $chosen AND $tool
 GROUP BY app, environment, release, tool, signal

@@ -8,7 +8,7 @@ SELECT
     sumIf(calls, $bad_input) AS bad_input,
     sumIf(calls, validation = 'failed') AS validation_failures,
     sumIf(calls, validation = 'failed' AND outcome = 'ok') AS accepted_invalid,
-    arrayMap(q -> if(isFinite(q), toFloat64(q), NULL), quantilesBFloat16WeightedMerge(0.5, 0.95, 0.99)(latency_ms)) AS percentiles,
+    arrayMap(q -> if(isFinite(q), toFloat64(q), NULL), $percentiles) AS percentiles,
     topKWeighted(1)(longest_deadline_ms, toUInt64(calls))[1] AS deadline_ms,
     sumIf(is_error_calls, device = 'glasses') AS glasses_is_error,
     sumIf(non_text_calls, device = 'glasses') AS glasses_non_text,
