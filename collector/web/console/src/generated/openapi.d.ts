@@ -1188,7 +1188,10 @@ export interface components {
          */
         Rule: "tool_down" | "fast_burn" | "tool_failing" | "slow_burn" | "deadline_misses" | "near_deadline" | "invalid_input" | "validation_failures" | "stale_calls" | "failed_registrations" | "handled_jump" | "error_regressed" | "new_error" | "release_worse" | "goal_dropped" | "app_silent" | "collector_down" | "collector_dropping" | "store_unreachable" | "collector_behind" | "delivery_failing" | "ingest_refused";
         IncidentList: {
-            /** @description Those that were open at some time in the range: the open ones, worst first, then the others, newest first. */
+            /**
+             * @description Those that were open at some time in the range: the open ones, worst first, then the others, newest first.
+             *      An incident has no release, device or visitor, so of the other filters only `app`, `environment` and `tool` apply.
+             */
             incidents: components["schemas"]["Incident"][];
             /** @description Whether there are more than `limit`. */
             truncated: boolean;
