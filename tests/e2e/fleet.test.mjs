@@ -85,6 +85,13 @@ test("the bad release is the one that fails", async () => {
   assert.ok(rates["2.8.0"] > 0.6 && rates["2.7.1"] < 0.02, JSON.stringify(rates));
 });
 
+test("an error in the simulated past has as many visits as its page says what they did next", async () => {
+  const { errors } = await demo.api("/api/v1/errors?outcome=thrown&tool=book_table&until=5m");
+  const { error, next } = await demo.api(`/api/v1/errors/${errors[0].group}?until=5m`);
+  assert.ok(error.visits > 10);
+  assert.equal(Object.values(next).reduce((sum, visits) => sum + visits), error.visits);
+});
+
 test("the bad release sets off an alert", async () => {
   await eventually("the alert", async () => (await demo.api("/api/v1/alerts")).alerts.some(({ tool }) => tool === "book_table"));
 });

@@ -11,9 +11,10 @@ use super::export::{Exporter, Record};
 use super::scenario::{Scenario, rollout};
 use super::visit::Visit;
 
-/// The distant past is sampled, one visit standing for this many, so that it loads in moments.
-const HISTORY_WEIGHT: u32 = 20;
-const UNSAMPLED_SECONDS: i64 = 600;
+/// The past has this share of the present's visits, so that it loads in moments.
+const QUIET_SHARE: f64 = 0.05;
+/// Traffic grows from quiet to full in this time before the demo starts.
+const RUSH_SECONDS: f64 = 1200.0;
 const SECONDS_PER_BATCH: i64 = 3600;
 
 pub(super) struct Fleet {
@@ -67,18 +68,18 @@ impl Fleet {
     /// Simulates every second before `until`, and gives the records that have ended by then.
     fn advance(&mut self, until: i64) -> Vec<Record> {
         for second in self.next..until {
-            let weight = if second < self.started - UNSAMPLED_SECONDS { HISTORY_WEIGHT } else { 1 };
             let since_start = second - self.started;
             // A daily swell, which peaks as the demo starts.
             let busy = 0.7 + 0.3 * (since_start as f64 / 86_400.0 * std::f64::consts::TAU).cos();
+            let rush = (1.0 + since_start as f64 / RUSH_SECONDS).clamp(QUIET_SHARE, 1.0);
             for app in &self.scenario.apps {
-                if self.rng.f64() >= app.visits_per_second * busy / f64::from(weight) {
+                if self.rng.f64() >= app.visits_per_second * busy * rush {
                     continue;
                 }
                 let bad = app.bad_release.as_ref().filter(|_| self.rng.f64() < rollout(since_start));
                 let start = time(second) + Duration::from_micros(self.rng.u64(..1_000_000));
                 let release = bad.unwrap_or(&app.release);
-                self.pending.extend(Visit::play(&mut self.rng, app, release, start, weight));
+                self.pending.extend(Visit::play(&mut self.rng, app, release, start));
             }
         }
         self.next = self.next.max(until);

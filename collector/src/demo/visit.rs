@@ -26,8 +26,6 @@ pub(super) struct Visit<'a> {
     device: Device,
     slowness: f64,
     session: String,
-    /// How many visits this one stands for.
-    weight: u32,
     clock: SystemTime,
     path: String,
     records: Vec<Record>,
@@ -35,13 +33,7 @@ pub(super) struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     /// Plays a visit that begins at `start`. Its later records may lie in the future.
-    pub(super) fn play(
-        rng: &'a mut Rng,
-        app: &'a App,
-        release: &'a str,
-        start: SystemTime,
-        weight: u32,
-    ) -> Vec<Record> {
+    pub(super) fn play(rng: &'a mut Rng, app: &'a App, release: &'a str, start: SystemTime) -> Vec<Record> {
         let mut draw = rng.f64();
         let (device, _, slowness, user_agent) = DEVICES
             .into_iter()
@@ -60,7 +52,6 @@ impl<'a> Visit<'a> {
             release,
             device,
             slowness,
-            weight,
         };
         if visit.open_page(user_agent) {
             visit.use_tools();
@@ -164,17 +155,11 @@ impl<'a> Visit<'a> {
         if outcome == Outcome::Ok {
             call.attributes.push(KeyValue::new("toolwatch.result.size", self.rng.i64(40..900)));
         }
-        if self.weight > 1 {
-            let weight = f64::from(self.weight);
-            call.attributes
-                .extend(["toolwatch.sample_weight", "toolwatch.visit_weight"].map(|key| KeyValue::new(key, weight)));
-        }
         if let Some(fault) = fault {
             self.describe(fault, tool, &mut call);
         }
 
-        // A late result has no weight, so one in the sampled past would not agree with its call.
-        if outcome == Outcome::DeadlineMissed && self.weight == 1 {
+        if outcome == Outcome::DeadlineMissed {
             let mut late = span("toolwatch.late_result", self.clock, settled, Some(&call.span_context));
             late.attributes = vec![
                 tool_name(tool),
