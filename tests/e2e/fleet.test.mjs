@@ -96,6 +96,12 @@ test("the bad release sets off an alert", async () => {
   await eventually("the alert", async () => (await demo.api("/api/v1/alerts")).alerts.some(({ tool }) => tool === "book_table"));
 });
 
+test("the bad release breaks the goal", async () => {
+  const { goals } = await demo.api("/api/v1/goals?release=2.8.0");
+  const { goals: earlier } = await demo.api("/api/v1/goals?release=2.7.1");
+  assert.ok(goals[0].rate < 0.2 && earlier[0].rate > 0.5, `${goals[0].rate} against ${earlier[0].rate}`);
+});
+
 test("a second run goes on where the first stopped, and does not double the past", async () => {
   const past = `SELECT count() FROM calls WHERE time < toDateTime(${Math.floor(Date.now() / 1000) - 60})`;
   const first = await number(past);
